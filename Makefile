@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint bench requirements
+
+run: $(VENV)/.run  ## start the dashboard; pass options as ARGS="--port 9000"
+	$(BIN)/nuisance-lab $(ARGS)
+
+test: $(VENV)/.browser  ## run the tests; choose some with ARGS="-k cache"
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.browser  ## run the benchmarks; choose some with ARGS=table2
+	$(BIN)/python -m benchmarks $(ARGS)
+
+requirements: $(VENV)/.dev  ## pin pyproject.toml's dependencies
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make requirements" \
+		pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make requirements" \
+		pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
+
+$(VENV)/.run: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --disable-pip-version-check -r requirements.txt -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.run requirements-dev.txt
+	$(BIN)/python -m pip install --disable-pip-version-check -q -r requirements-dev.txt
+	touch $@
+
+# Without a browser the browser tests are skipped, or fail if CI is set.
+$(VENV)/.browser: $(VENV)/.dev
+	-(command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium) && touch $@

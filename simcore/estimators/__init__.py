@@ -1,0 +1,1 @@
+"""Estimators as array functions, batched over replicates."""

@@ -1,0 +1,17 @@
+"""Where the dashboard's files and the user's run-time files are, in a checkout and when installed."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (PACKAGE / "dashboard" / "app.py").exists()
+DASHBOARD = PACKAGE / "dashboard" if INSTALLED else PACKAGE.parent
+
+
+def home() -> Path:
+    """The folder for run-time files. It may not exist yet, and may not be writable."""
+    if chosen := os.environ.get("NUISANCE_LAB_HOME"):
+        return Path(chosen).expanduser().absolute()
+    return platformdirs.user_data_path("nuisance-lab", appauthor=False) if INSTALLED else DASHBOARD / "cache"

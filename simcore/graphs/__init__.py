@@ -1,0 +1,1 @@
+"""Causal graphs with their equations, and what follows from the arrows alone."""

@@ -1,0 +1,68 @@
+"""Real rows from a structural model. Works for any graph, at a cost that grows with n."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from simcore.graphs.model import StructuralModel
+from simcore.matrices import Array
+from simcore.sampling.streams import Block, Purpose, stream
+
+CHUNK = 16_384  # rows held at once
+
+
+def apply_equations(model: StructuralModel, world: Array, values: Array, thresholds: Array) -> Array:
+    """Turn standard normal noise (nodes, rows) into the nodes' values, in place.
+
+    A binary node is 1 where its log-odds exceed its standard logistic threshold, (binary nodes, rows).
+    """
+    for node in model.order:
+        value = values[model.position[node.name]]
+        value *= node.noise_sd
+        value += node.intercept
+        for parent, arrow in model.parents[node.name]:
+            value += world[arrow] * values[model.position[parent]]
+        if node.binary:
+            value[:] = value > thresholds[model.binary_nodes.index(node)]
+    return values
+
+
+def draw_rows(model: StructuralModel, world: Array, n: int, seed: int, replicate: int) -> Iterator[Array]:
+    """One replicate's rows in chunks (nodes, rows). A larger n keeps the rows of a smaller one and adds to them."""
+    noise, thresholds = stream(seed, Purpose.ROW_NOISE, replicate), stream(seed, Purpose.ROW_THRESHOLD, replicate)
+    for start in range(0, n, CHUNK):
+        rows = min(CHUNK, n - start)
+        yield apply_equations(
+            model,
+            world,
+            noise.standard_normal((rows, len(model.nodes))).T.copy(),
+            thresholds.logistic(size=(rows, len(model.binary_nodes))).T,
+        )
+
+
+def cross_products_of(chunks: Iterator[Array]) -> Array:
+    """Centred cross-products (variables, variables) of rows that arrive in chunks (variables, rows)."""
+    origin, n, sums, products = None, 0, np.zeros(1), np.zeros(1)
+    for chunk in chunks:
+        # Measuring from the first row avoids cancellation, and leaves a constant variable exactly zero.
+        origin = chunk[:, :1].copy() if origin is None else origin
+        shifted = chunk - origin
+        n, sums, products = n + chunk.shape[1], sums + shifted.sum(axis=1), products + shifted @ shifted.T
+    return products - np.outer(sums, sums) / n
+
+
+class RowSampler:
+    """Cross-products of `variables` for a block of replicates, by drawing their rows."""
+
+    def __init__(self, model: StructuralModel, variables: Sequence[str], worlds: Array, block: Block) -> None:
+        self.model, self.block = model, block
+        self.worlds = np.broadcast_to(worlds, (len(worlds), block.size))
+        self.kept = [model.position[name] for name in variables]
+
+    def cross_products(self, n: int) -> Array:
+        """(variables, variables, replicates)"""
+        matrices = []
+        for replicate, world in enumerate(self.worlds.T, self.block.start):
+            chunks = draw_rows(self.model, world, n, self.block.seed, replicate)
+            matrices.append(cross_products_of(chunk[self.kept] for chunk in chunks))
+        return np.stack(matrices, axis=-1)

@@ -1,0 +1,1 @@
+"""Studies: frozen settings in, a tidy table of estimates and its summary out."""

@@ -1,0 +1,99 @@
+"""What every study shares: checked settings, a cached summary and the table of estimates."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from simcore.cache import cached
+from simcore.inputs import InputError, Rule
+from simcore.performance import Estimates
+
+MOST_DATASETS = 20_000_000
+MOST_ESTIMATES = 10_000_000  # rows of the per-replicate table, which is held whole
+PART = 250_000  # datasets summarised together, unless one size has more
+
+Progress = Callable[[float], object]  # told the share that is done
+Columns = dict[str, NDArray]
+
+
+def no_progress(share: float) -> None:
+    pass
+
+
+class Study(ABC):
+    """A frozen dataclass of settings. Subclasses give a rule for each, and simulate in parts of bounded size."""
+
+    RULES: ClassVar[Mapping[str, Rule[object]]]
+    n: Sequence[int]
+    replicates: int
+
+    def __post_init__(self) -> None:
+        for name, rule in self.RULES.items():
+            object.__setattr__(self, name, rule(getattr(self, name)))
+        if self.datasets > MOST_DATASETS:
+            raise InputError(
+                f"That is {self.datasets:,} datasets, and the limit is {MOST_DATASETS:,}. "
+                "Ask for fewer replicates or sizes."
+            )
+
+    @property
+    @abstractmethod
+    def datasets(self) -> int:
+        """How many datasets the study draws."""
+
+    @property
+    @abstractmethod
+    def estimates_per_dataset(self) -> int: ...
+
+    @property
+    def slow(self) -> bool:
+        """Whether it runs long enough to deserve a progress bar."""
+        return self.datasets > PART
+
+    @abstractmethod
+    def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
+        """The results, some cells at a time."""
+
+    @abstractmethod
+    def theory(self) -> Columns:
+        """Columns that need no simulation, in the order of the cells."""
+
+    def measures(self, part: Estimates) -> Columns:
+        return part.measures()
+
+    def summary(self, progress: Progress = no_progress) -> pd.DataFrame:
+        """One row a cell: each performance measure with its Monte Carlo error, beside the theory."""
+
+        def compute() -> pd.DataFrame:
+            return pd.DataFrame(_join(list(map(self.measures, self.parts(progress)))) | self.theory())
+
+        return cached(self, compute)
+
+    def simulate(self, progress: Progress = no_progress) -> Estimates:
+        """All results as arrays (cells, replicates)."""
+        if (rows := self.datasets * self.estimates_per_dataset) > MOST_ESTIMATES:
+            raise InputError(
+                f"That is {rows:,} estimates, and the limit for listing them is {MOST_ESTIMATES:,}. "
+                "Ask for fewer replicates or sizes, or for the summary."
+            )
+        parts = list(self.parts(progress))
+        return Estimates(_join([part.keys for part in parts]), _join([part.values for part in parts]))
+
+    def estimates(self, progress: Progress = no_progress) -> pd.DataFrame:
+        """One row for each cell and replicate, with its truth."""
+        return self.simulate(progress).table()
+
+    def size_groups(self) -> list[Sequence[int]]:
+        """The sizes, in groups small enough to hold at once."""
+        step = max(1, PART // self.replicates)
+        return [self.n[i : i + step] for i in range(0, len(self.n), step)]
+
+
+def _join(parts: Sequence[Mapping[str, NDArray]]) -> Columns:
+    if len(parts) == 1:
+        return dict(parts[0])
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
