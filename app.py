@@ -1,0 +1,18 @@
+"""The dashboard's navigation. Start it with `nuisance-lab` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from simcore.ui import shell
+
+
+def main() -> None:
+    shell.show(
+        [
+            st.Page("pages/home.py", title="Home", default=True),
+            st.Page("pages/table2.py", title="Table 2", url_path="table2"),
+        ]
+    )
+
+
+# A callable, because with a plain script a deep link into a cold server would skip this file.
+app = st.App(main, lifespan=shell.lifespan, on_script_error=shell.explain)

@@ -1,0 +1,14 @@
+"""Run benchmarks by name, or the usual ones. Each prints a ratio to a baseline measured in the same run."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+
+USUAL = ["table2", "browser"]
+
+with tempfile.TemporaryDirectory() as folder:
+    os.environ["NUISANCE_LAB_HOME"] = folder
+    for name in sys.argv[1:] or USUAL:
+        print(f"\n{name}")
+        import_module(f"benchmarks.{name}").main()

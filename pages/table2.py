@@ -1,0 +1,180 @@
+from dataclasses import replace
+
+import streamlit as st
+
+from simcore import inputs
+from simcore.charts.curves import coverage_spec, error_spec
+from simcore.charts.intervals import intervals_spec
+from simcore.lessons import markup
+from simcore.lessons import table2_details as details
+from simcore.lessons.live import SPAN, slider_sizes
+from simcore.lessons.table2 import BY, first_screen
+from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
+from simcore.ui.live import live, live_controls
+from simcore.ui.settings import common_boxes, number_box, study_settings
+from simcore.ui.view import Setting, open_view
+from simcore.ui.widgets import chart, download, notice
+
+TABS = {
+    "dataset": "One dataset",
+    "why": "Why",
+    "error": "How wrong",
+    "published": "The published study",
+    "numbers": "All the numbers",
+}
+view = open_view(
+    "table2",
+    {
+        "confounded": Setting(False, inputs.Flag("confounded"), always_linked=True),
+        **study_settings(Table2, "outcome_sd", "strength", "worlds", "controls", n=100),
+        "tab": Setting("dataset", inputs.Choice("tab", list(TABS))),
+        "dataset": Setting(1, replace(inputs.REPLICATES, name="dataset")),
+        "reveal": Setting(False, inputs.Flag("reveal")),
+        "term": Setting("Z", inputs.Choice("term", TERMS)),
+    },
+)
+n, confounded = view["n"], view["confounded"]
+study = Table2(n=slider_sizes(n), **view.pick("replicates", "level", "seed", "outcome_sd", "strength", "worlds"))
+screen = first_screen(study)
+here = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
+
+with st.container(key="nl-first-screen"):
+    st.title("Can you trust the other rows of Table 2?", anchor=False)
+    live_controls(view, study.n, {"confounded": "U → Z: hidden U also causes Z"})
+    live(screen.scores, "scores")
+    chart(intervals_spec(len(TERMS), BY), "Each term's intervals against its truth.", **screen.intervals)
+    graph, curves, conclusion = st.columns([4, 5, 4], gap="medium")
+    with graph:
+        live(screen.graph, "graph")
+        st.caption("Dashed: hidden. Square: control. Dotted arrow: zero effect.")
+    with curves:
+        alt = "Coverage against sample size. The tab All the numbers has it as a table."
+        chart(coverage_spec(TERMS, SPAN, ("confounded",)), alt, curves=screen.curves)
+        st.caption("Points: simulated. Lines: theory. Dashed: the promised level.")
+    with conclusion:
+        live(screen.conclusion, "conclusion")
+
+with st.expander("Settings"), st.container(horizontal=True):
+    common_boxes(view)
+    number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
+    number_box(view, "strength", "Strength of U → Z", 0.25)
+    st.radio(
+        "Worlds",
+        ["random", "fixed"],
+        format_func={"random": "Random worlds", "fixed": "One fixed world"}.__getitem__,
+        help="A world is a set of coefficients for the arrows. In one fixed world, estimates pile up on one value.",
+        **view.bind("worlds"),
+    )
+
+
+def one_dataset() -> None:
+    st.markdown(
+        "A paper's second table usually prints every coefficient of its main regression. Here an analyst regresses "
+        "the outcome Y on the treatment X and four controls. Which rows would you believe?"
+    )
+    replicate = view["dataset"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle("Reveal the truth", **view.bind("reveal"))
+        st.button("Draw another", on_click=lambda: view.set(dataset=replicate % inputs.REPLICATES.high + 1))
+        download("Download its rows", f"table2-dataset-{replicate}", lambda: study.dataset(n, confounded, replicate))
+    if (fit := details.fit_one(study, n, confounded, replicate)) is None:
+        notice("This dataset cannot be fitted: X is the same in every row. Draw another.")
+        return
+    st.html(details.paper_table(fit, study.level, view["reveal"]))
+    if view["reveal"]:
+        st.markdown(details.about_one(fit))
+        st.caption("A term's truth is its direct effect: its coefficient in the equation that made Y.")
+    download("Download this table", f"table2-regression-{replicate}", lambda: details.with_truth(fit))
+
+
+def why() -> None:
+    st.markdown(
+        "A path between a term and Y is *open* when it carries association. Adjusting for a variable on the path "
+        "blocks it, unless two arrowheads meet there: then adjusting opens it."
+    )
+    chosen = replace(study, controls=view["controls"])
+    term = view["term"] if view["term"] in chosen.terms else TREATMENT
+    picture, words = st.columns(2, gap="large")
+    with words:
+        st.radio("Term", chosen.terms, horizontal=True, **view.bind("term", term))
+        st.markdown(details.why(chosen, confounded, term))
+        if term != TREATMENT:
+            st.markdown(details.why(chosen, confounded, TREATMENT))
+    with picture:
+        live(details.why_graph(chosen, confounded, term), "why-graph")
+        st.caption("Blue: the effect we want. Thick orange: a path that biases it. Square: held fixed.")
+
+    st.markdown("**Leave controls out**, and bias can reach X too. Start by dropping all four, then add them back.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name in CONTROLS:
+            st.checkbox(name, **view.bind_member("controls", name))
+        st.button("Drop all four", on_click=lambda: view.set(controls=()))
+        st.button("Restore all four", on_click=lambda: view.set(controls=CONTROLS))
+    reduced = first_screen(chosen)
+    live(reduced.scores, "why-scores")
+    chart(intervals_spec(len(chosen.terms), BY), "The intervals with the chosen controls.", **reduced.intervals)
+    live(reduced.conclusion, "why-conclusion")
+
+
+def how_wrong() -> None:
+    st.markdown(details.how_wrong(screen.summary, confounded))
+    spec = error_spec(tuple(details.CONDITIONS.values()), SPAN, details.error_domain(screen.summary))
+    for term, column in zip(TERMS, st.columns(len(TERMS)), strict=True):
+        with column:
+            alt = f"Mean absolute error and interval half-width for {term}, against sample size."
+            chart(spec | {"title": term}, alt, errors=details.error_data(screen.summary, term))
+    st.caption(
+        "Solid: mean absolute error over all datasets, ± two Monte Carlo errors. Dashed: the intervals' half-width. "
+        "Errors are absolute because those of different worlds have different signs, and would cancel."
+    )
+    cells = screen.summary[screen.summary.n == n]
+    columns = {"Term": cells.term, "Condition": cells.confounded.map(details.CONDITIONS)}
+    columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
+    st.html(markup.table(columns, f"At n = {n:,}, ± Monte Carlo standard error"))
+    download("Download for every n", "table2-summary", study.summary)
+
+
+def published() -> None:
+    st.markdown(
+        "A. Jordan Nafa (2022), [These Are Not the Effects You Are Looking For]"
+        "(https://www.ajordannafa.com/blog/2022/statistical-adjustment-interpretation/), fitted a Bayesian model to "
+        "3,000 datasets. We run his design here by least squares. Of the settings above, only the seed applies."
+    )
+    run = details.published_study(study.seed)
+    st.markdown(run.sentence)
+    st.html(run.misses_html)
+    st.html(run.cells_html)
+    st.caption(
+        "± is one Monte Carlo standard error. The source's “error of magnitude” is the mean absolute error of the "
+        "intervals that missed. Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0)."
+    )
+    with st.container(horizontal=True):
+        download("Download the cells", "table2-published", lambda: run.cells)
+        download("Download the miss rates", "table2-miss-rates", lambda: run.misses)
+
+
+def numbers() -> None:
+    names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
+    caption = f"At n = {n:,} with {details.CONDITIONS[confounded]}, ± Monte Carlo standard error"
+    st.html(markup.table({"Term": here.term} | markup.measures(here, names), caption))
+    st.markdown(
+        "*Bias* is the mean of estimate − truth. *Empirical SD* is the spread of those errors, and *model SE* the "
+        "spread that the regression reports. *RMSE* is the root mean squared error. A *Monte Carlo standard error* "
+        "says how far a figure would move with another seed. All sizes share their random numbers, so a term's "
+        "points tend to stray from theory on the same side."
+    )
+    if study.worlds == "random":
+        st.markdown(
+            "Each random world has its own bias. So biases of opposite sign cancel in the mean, and their spread adds "
+            "to the empirical SD. The standard errors are not at fault: see the coverage once each dataset's own bias "
+            "is removed."
+        )
+    with st.container(horizontal=True):
+        download("Download for every n", "table2-summary", study.summary)
+        download(
+            "Download each replicate", "table2-estimates", replace(study, n=[n], confounded=[confounded]).estimates
+        )
+
+
+with view.tabs(TABS):
+    {"dataset": one_dataset, "why": why, "error": how_wrong, "published": published, "numbers": numbers}[view["tab"]]()

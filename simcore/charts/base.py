@@ -1,0 +1,62 @@
+"""What all charts share: colours, the link to the live controls, and compact data."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+import pyarrow as pa
+
+Spec = dict[str, Any]
+
+# Each reads on both light and dark backgrounds, and stays distinct with colour blindness.
+HIT, MISS, INK = "#1f87c9", "#dc6100", "#7f8490"
+SERIES = ("#1f87c9", "#cc5fa0", "#009e73", "#d49400", "#8f73e6", "#a5673f", "#56b4e9", "#7f8490")
+SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left", "triangle-right")
+CROSS = "M-1,-0.6L-0.6,-1L0,-0.4L0.6,-1L1,-0.6L0.4,0L1,0.6L0.6,1L0,0.4L-0.6,1L-1,0.6L-0.4,0Z"
+
+# The live controls (ui/web/controls.js) put their values on the page's body and fire this event.
+LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
+
+
+def at_live(*names: str) -> str:
+    """A filter for the rows that match the live controls."""
+    return " && ".join(["live", *(f"datum.{name} == live.{name}" for name in names)])
+
+
+def named(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name))
+
+
+def sample_size_axis(span: tuple[int, int]) -> alt.X:
+    """The span is fixed in the spec: Vega lays a chart out once, before its data arrive."""
+    axis = alt.Axis(values=[10**power for power in range(1, 10)], format="~s")
+    return alt.X(
+        "n:Q", title="Sample size n", scale=alt.Scale(type="log", domain=span, nice=False, padding=8), axis=axis
+    )
+
+
+def finish(chart: Any, height: int, live: bool = True, **properties: Any) -> Spec:
+    """The chart as a spec. Canvas repaints several times faster than SVG."""
+    chart = chart.properties(height=height, usermeta={"embedOptions": {"renderer": "canvas"}}, **properties)
+    spec = chart.to_dict(validate=False)
+    spec["config"] = {"axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 6}, "aria": False}
+    spec["config"]["legend"] = {"labelFontSize": 14, "padding": 0, "offset": 8}
+    if live:
+        spec["params"] = [LIVE]
+    return spec
+
+
+def pack(table: pd.DataFrame) -> bytes:
+    """A chart's data as Arrow bytes, in types no wider than a picture needs."""
+    columns = {}
+    for name, column in table.items():
+        values = column.to_numpy()
+        if values.dtype.kind == "f":
+            values = values.astype("float32")
+        elif values.dtype.kind == "i":
+            values = pd.to_numeric(values, downcast="integer")
+        columns[name] = pa.array(values, from_pandas=True)
+    batch, sink = pa.record_batch(columns), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as writer:
+        writer.write(batch)
+    return sink.getvalue().to_pybytes()

@@ -1,0 +1,123 @@
+"""Panels of intervals against their truth, side by side, each with its own vertical scale.
+
+One flat chart with positions worked out here repaints much faster than a faceted one, and stretches to any width.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from simcore.charts.base import CROSS, HIT, INK, MISS, Spec, at_live, finish, named, pack
+from simcore.performance import Estimates
+
+SHOWN = 30  # intervals in a panel, at most
+EDGE = 1000  # positions are whole numbers from −EDGE to EDGE
+
+
+def interval_data(
+    estimates: Estimates, panel: Sequence[int], by: Sequence[str], shared_scale: bool = False
+) -> dict[str, bytes]:
+    """`panel` places each cell, and `by` names the keys that the live controls choose between, n among them."""
+    truth = estimates.values["truth"][:, :SHOWN]
+    low, high = (estimates.values[end][:, :SHOWN] - truth for end in ("lower", "upper"))
+    cells = pd.DataFrame({name: estimates.keys[name] for name in by} | {"panel": panel})
+    reach = np.nan_to_num(np.fmax(np.abs(low), np.abs(high))).max(axis=1)
+    scale = _scales(cells.assign(reach=reach, group=0 if shared_scale else panel))
+
+    cell, place = np.nonzero(estimates.fitted[:, :SHOWN])
+    intervals = cells.take(cell).assign(
+        place=place,
+        low=np.rint(EDGE * low[cell, place] / scale[cell]).astype(int),
+        high=np.rint(EDGE * high[cell, place] / scale[cell]).astype(int),
+        hit=estimates.covers()[cell, place],
+    )
+    power = 10 ** np.floor(np.log10(scale))
+    tick = power * np.select([scale >= 5 * power, scale >= 2 * power], [5, 2], 1)
+    ticks = cells.assign(tick=tick, at=EDGE * tick / scale)
+    return {"intervals": pack(intervals), "ticks": pack(ticks)}
+
+
+def _scales(cells: pd.DataFrame) -> np.ndarray:
+    """Each cell's half-height. Nothing is cut off, and the scale does not depend on any control but n.
+
+    It zooms in at half the rate at which the intervals shrink, so they are seen to shrink and yet stay readable.
+    """
+    reach = cells.groupby(["group", "n"]).reach.max().iloc[::-1].groupby("group").cummax()
+    scale = np.sqrt(reach * reach.groupby("group").transform("max"))
+    scales = scale.reindex(pd.MultiIndex.from_frame(cells[["group", "n"]])).to_numpy()
+    return np.where(scales > 0, scales, 1)
+
+
+@cache
+def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
+    scale = alt.Scale(domain=[-1.04 * EDGE, 1.04 * EDGE], nice=False)
+
+    def x(field: str) -> alt.X:
+        return alt.X(f"{field}:Q", scale=None, axis=None)
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", scale=scale, axis=None)
+
+    outcomes = ["contains the truth", "misses"]
+    legend = alt.Legend(title=None, orient="bottom", offset=2, symbolOpacity=1, symbolSize=80)
+    colour = alt.Color("outcome:N", scale=alt.Scale(domain=outcomes, range=[HIT, MISS]), legend=legend)
+    shape = alt.Shape("outcome:N", scale=alt.Scale(domain=outcomes, range=["circle", CROSS]), legend=legend)
+    marks = (
+        alt.layer(
+            alt.Chart().mark_rule(strokeWidth=2).encode(x("x"), y("low"), alt.Y2("high:Q"), colour),
+            alt.Chart().mark_point(filled=True, opacity=1, size=26).encode(x("x"), y("middle"), colour, shape),
+            data=alt.NamedData("intervals"),
+        )
+        .transform_filter(f"{at_live(*by)} && datum.place < shown")
+        .transform_calculate(
+            x="datum.panel * pitch + gutter + (datum.place + 0.5) * (pitch - gutter - gap) / shown",
+            middle="(datum.low + datum.high) / 2",
+            outcome=f"datum.hit ? '{outcomes[0]}' : '{outcomes[1]}'",
+        )
+    )
+    lines = alt.Chart().mark_rule(color=INK)
+    axes = (
+        alt.layer(
+            lines.encode(
+                x("left"),
+                alt.X2("right:Q"),
+                y("y"),
+                opacity=alt.condition("datum.side", alt.value(0.25), alt.value(1)),
+                strokeWidth=alt.condition("datum.side", alt.value(1), alt.value(2)),
+            ),
+            alt.Chart()
+            .mark_text(align="right", dx=-3, color=INK, fontSize=alt.ExprRef("pitch > 120 ? 13 : 9"))
+            .encode(x("left"), y("y"), text="label:N"),
+            data=alt.NamedData("ticks"),
+        )
+        .transform_filter(at_live(*by))
+        .transform_calculate(side="[-1, 0, 1]")
+        .transform_flatten(["side"])
+        .transform_calculate(
+            left="datum.panel * pitch + gutter",
+            right="(datum.panel + 1) * pitch - gap",
+            y="datum.side * datum.at",
+            label="datum.side ? format(datum.side * datum.tick, '+.1~r') : 'truth'",
+        )
+    )
+    note = (
+        named("ticks")
+        .transform_filter(f"{at_live(*by)} && datum.panel == 0")
+        .transform_calculate(
+            note="pitch > 120 ? 'Estimate − truth in the first ' + shown + ' datasets' : 'first ' + shown"
+        )
+        .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=13)
+        .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")
+    )
+    spec = finish(alt.layer(axes, marks, note), height, padding={"left": 0, "right": 0, "top": 4, "bottom": 22})
+    layout = {
+        "pitch": f"width / {panels}",
+        "gutter": "pitch > 120 ? 44 : 28",
+        "gap": "pitch > 120 ? 8 : 1",
+        "shown": f"clamp(floor((pitch - gutter - gap) / 5), 1, {SHOWN})",
+    }
+    spec["params"] += [{"name": name, "expr": expression} for name, expression in layout.items()]
+    return spec | {"autosize": {"type": "none", "contains": "padding"}}

@@ -1,0 +1,39 @@
+"""The `nuisance-lab` command. Each subcommand imports its libraries only when it runs."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from simcore.cli.dashboard import serve
+from simcore.cli.table2 import table2
+from simcore.inputs import InputError
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--port", metavar="P", help="The dashboard's port.  [default: 8501, or the next free one]")
+@click.option("--address", metavar="A", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.version_option(package_name="nuisance-lab")
+@click.pass_context
+def command(context: click.Context, port: str | None, address: str) -> None:
+    """See why causal estimates fail. With no command, start the dashboard."""
+    if context.invoked_subcommand is None:
+        serve(address, port)
+
+
+command.add_command(table2)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status: 2 for bad input, 130 for Ctrl-C."""
+    try:
+        return command.main(arguments, prog_name="nuisance-lab", standalone_mode=False) or 0
+    except (InputError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else error
+        print(f"nuisance-lab: {message}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"nuisance-lab: {error}", file=sys.stderr)
+        return 1
+    except click.Abort:
+        return 130

@@ -1,0 +1,78 @@
+"""Pieces of HTML that lessons share. Text passed in is escaped here."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from itertools import repeat
+from typing import Any
+
+import pandas as pd
+
+from simcore.lessons.wording import percent, percent_plus_minus, plus_minus
+
+MEASURE_NAMES = {
+    "coverage": "Coverage",
+    "expected_coverage": "Coverage in theory",
+    "debiased_coverage": "Coverage, bias removed",
+    "bias": "Bias",
+    "empirical_sd": "Empirical SD",
+    "model_se": "Model SE",
+    "rmse": "RMSE",
+    "mean_abs_error": "Mean absolute error",
+    "miss_mean_abs_error": "Mean absolute error of misses",
+    "limit_abs_error": "Its limit",
+    "mean_half_width": "Interval half-width",
+}
+
+
+def table(columns: Mapping[str, Iterable[object]], caption: str, kind: str = "") -> str:
+    """A table whose first column names its rows. It scrolls sideways by itself on a narrow screen."""
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in columns)
+    body = "".join(
+        f'<tr><th scope="row">{escape(str(first))}</th>{"".join(f"<td>{escape(str(cell))}</td>" for cell in rest)}</tr>'
+        for first, *rest in zip(*columns.values(), strict=True)
+    )
+    return (
+        f'<div class="nl-table {kind}" tabindex="0" role="region" aria-label="{escape(caption)}"><table>'
+        f"<caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def measure(summary: pd.DataFrame, name: str) -> list[str]:
+    """A column as text, with its Monte Carlo error where it has one."""
+    show = percent_plus_minus if name.endswith(("coverage", "rate", "share")) else plus_minus
+    return list(map(show, summary[name], summary.get(f"{name}_mcse", repeat(math.nan))))
+
+
+def measures(summary: pd.DataFrame, names: Sequence[str]) -> dict[str, list[str]]:
+    """The counts of datasets, then the named measures, under their titles."""
+    counts = {"Fitted": summary.replicates, "Failed": summary.failed}
+    texts = {title: [f"{count:,}" for count in column] for title, column in counts.items()}
+    return texts | {MEASURE_NAMES[name]: measure(summary, name) for name in names}
+
+
+def falls_short(cell: Any, level: float) -> bool:
+    """Whether a cell's coverage is below the level by more than Monte Carlo error."""
+    return bool(cell.coverage_high < level)
+
+
+def scorecard(name: str, role: str, cell: Any, failing: bool) -> str:
+    """One panel's heading: its coverage in large type."""
+    error = f"±{100 * cell.coverage_mcse:.1f}" if cell.replicates else "no fits"
+    return (
+        f'<div class="nl-score{" failing" * failing}" data-name="{escape(name)}">'
+        f'<span class="name"><b>{escape(name)}</b> <span>{escape(role)}</span></span>'
+        f'<span class="figure"><strong>{escape(percent(cell.coverage))}</strong> '
+        f'<span>coverage <span title="Monte Carlo standard error, in points">{error}</span></span></span></div>'
+    )
+
+
+def scorecards(cards: Iterable[str]) -> str:
+    return f'<div class="nl-scores">{"".join(cards)}</div>'
+
+
+def conclusion(headline: str, detail: str, footnote: str = "") -> str:
+    return (
+        f'<div class="nl-conclusion"><p><b>{escape(headline)}</b> {escape(detail)}</p>'
+        f"<small>{escape(footnote)}</small></div>"
+    )

@@ -1,0 +1,108 @@
+"""The Table 2 lesson's first screen."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+
+from simcore.charts.graph import graph_svg
+from simcore.charts.intervals import SHOWN, interval_data
+from simcore.lessons import markup
+from simcore.lessons.live import LiveHtml, coverage_data, live_html
+from simcore.lessons.wording import counted, level_percent, listed, percent
+from simcore.studies.table2 import OUTCOME, TREATMENT, Table2
+
+BY = ("confounded", "n")
+LAYOUT = {
+    "U": (0, 0),
+    "V": (0, 215),
+    "W": (150, 36),
+    "L": (70, 140),
+    "Z": (165, 98),
+    "J": (150, 198),
+    "X": (270, 163),
+    "Y": (385, 115),
+}
+
+
+@dataclass(frozen=True)
+class FirstScreen:
+    summary: pd.DataFrame
+    scores: LiveHtml
+    intervals: dict[str, bytes]
+    graph: LiveHtml
+    curves: bytes
+    conclusion: LiveHtml
+
+
+@lru_cache(maxsize=32)
+def first_screen(study: Table2) -> FirstScreen:
+    summary = study.summary()
+    shown = replace(study, replicates=min(SHOWN, study.replicates)).simulate()
+    return FirstScreen(
+        summary,
+        scores=live_html(summary, BY, lambda cells: _scores(cells, study.level)),
+        intervals=interval_data(shown, [study.terms.index(term) for term in shown.keys["term"]], BY),
+        graph=live_html(summary, ("confounded",), lambda cells: _graph(study, cells[0].confounded)),
+        curves=coverage_data(summary, summary.term, study.level, ["confounded"]),
+        conclusion=live_html(summary, BY, lambda cells: markup.conclusion(*conclude(cells, study.level))),
+    )
+
+
+def _failing(cell: Any, level: float) -> bool:
+    return cell.limit_abs_error > 0 and markup.falls_short(cell, level)
+
+
+def _scores(cells: list[Any], level: float) -> str:
+    return markup.scorecards(
+        markup.scorecard(cell.term, "treatment" if cell.term == TREATMENT else "control", cell, _failing(cell, level))
+        for cell in cells
+    )
+
+
+def _graph(study: Table2, confounded: bool) -> str:
+    description = f"The causal graph. Hidden U causes W, L{', Z' * confounded} and Y. Hidden V causes J, L and Y."
+    model = study.regression(confounded).model
+    return graph_svg(model, LAYOUT, description, study.controls, [(TREATMENT, OUTCOME)], [("U", "Z")])
+
+
+def conclude(cells: list[Any], level: float) -> tuple[str, str, str]:
+    """Headline, detail and footnote for one n and condition. Theory says which terms are biased; chance cannot."""
+    first = cells[0]
+    footnote = f"Coverage is the share of {level_percent(level)} intervals that contain the truth, "
+    footnote += f"here in {counted(first.replicates, 'dataset')}."
+    if first.failed:
+        footnote += f" Another {first.failed:,} could not be fitted (X never varied) and {_be(first.failed)} left out."
+    if not first.replicates:
+        return "No dataset could be fitted.", "Raise the sample size or the number of replicates.", footnote
+
+    sound = [cell for cell in cells if cell.limit_abs_error == 0]
+    failing = [cell for cell in cells if _failing(cell, level)]
+    lurking = [cell for cell in cells if cell.limit_abs_error > 0 and not _failing(cell, level)]
+    headline = f"Trust only the row{'s' * (len(sound) > 1)} for {_names(sound)}." if sound else "Trust no row."
+    parts = []
+    if sound:
+        parts.append(f"At n = {first.n:,} {'its' if len(sound) == 1 else 'their'} coverage is {_coverages(sound)}.")
+        if lucky := [cell for cell in sound if not cell.coverage_low <= level <= cell.coverage_high]:
+            footnote += f" For {_names(lucky)}, the gap from {level_percent(level)} is this seed's luck."
+    if failing:
+        parts.append(
+            f"{_names(failing)} {_be(len(failing))} biased, with coverage of only {_coverages(failing)}: "
+            "more data narrows the intervals around the wrong value."
+        )
+    if lurking:
+        parts.append(f"{_names(lurking)} {_be(len(lurking))} biased{' too' * bool(failing)}, but it does not show yet.")
+    return headline, " ".join(parts), footnote
+
+
+def _names(cells: list[Any]) -> str:
+    return listed(cell.term for cell in cells)
+
+
+def _coverages(cells: list[Any]) -> str:
+    return listed(percent(cell.coverage) for cell in cells)
+
+
+def _be(count: int) -> str:
+    return "is" if count == 1 else "are"

@@ -1,0 +1,58 @@
+"""Numbers and lists as the lessons write them."""
+
+import math
+from collections.abc import Iterable
+
+MISSING = "–"
+
+
+def percent(share: float, digits: int = 0) -> str:
+    """Never rounds to all or nothing unless it is so."""
+    if math.isnan(share):
+        return MISSING
+    step = 10.0**-digits
+    if 0 < 100 * share <= step / 2:
+        return f"<{step:g}%"
+    if 100 - step / 2 <= 100 * share < 100:
+        return f">{100 - step:g}%"
+    return f"{100 * share:.{digits}f}%"
+
+
+def level_percent(level: float) -> str:
+    return f"{100 * level:.12g}%"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Fixed decimals, with more where they would hide a value that is not zero."""
+    if math.isnan(value):
+        return MISSING
+    return _fixed(value, _digits(value, digits))
+
+
+def _digits(value: float, least: int) -> int:
+    return least if abs(value) < 1e-12 else max(least, -math.floor(math.log10(abs(value))))
+
+
+def _fixed(value: float, digits: int) -> str:
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def plus_minus(value: float, mcse: float) -> str:
+    """Both to the first digit of the error."""
+    if math.isnan(value) or math.isnan(mcse):
+        return number(value)
+    digits = _digits(mcse, 3)
+    return f"{_fixed(value, digits)} ± {_fixed(mcse, digits)}"
+
+
+def percent_plus_minus(share: float, mcse: float) -> str:
+    return percent(share, 1) + ("" if math.isnan(mcse) else f" ± {100 * mcse:.1f}")
+
+
+def listed(items: Iterable[str], joiner: str = "and") -> str:
+    *first, last = items
+    return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Widgets that the pages share. Only this part of the package imports Streamlit."""

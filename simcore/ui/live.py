@@ -1,0 +1,44 @@
+"""Controls that redraw the page in the browser as they move, and tell Python only on release."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from streamlit import runtime
+
+from simcore.lessons.live import LiveHtml
+from simcore.ui.view import View
+from simcore.ui.widgets import WEB
+
+
+def component(name: str) -> Any:
+    """The component whose script is web/<name>.js."""
+    return _register(name, runtime.get_instance().bidi_component_registry)
+
+
+@cache
+def _register(name: str, registry: object) -> Any:
+    return st.components.v2.component(name, js=(WEB / f"{name}.js").read_text("utf-8"), isolate_styles=False)
+
+
+def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str] | None = None) -> None:
+    """The slider for the setting `n`, after a checkbox for each setting named in `checkboxes`."""
+    labels, key = dict(checkboxes or {}), f"{view.page}.live"
+    names = ("n", *labels)
+
+    def released() -> None:
+        if isinstance(sent := st.session_state[key].get("released"), dict):
+            st.session_state[f"{key}.turn"] = sent.get("turn")
+            view.set(**{name: sent.get(name) for name in names})
+
+    data = {"sizes": list(sizes), "labels": labels, "values": view.pick(*names)}
+    component("controls")(
+        key=key, data=data | {"turn": st.session_state.get(f"{key}.turn")}, on_released_change=released
+    )
+
+
+def live(html: LiveHtml | str, key: str) -> None:
+    """Show the variant that matches the live controls. Unlike st.html this keeps SVG, so escape what goes in."""
+    html = LiveHtml((), {"[]": html}) if isinstance(html, str) else html
+    component("live")(key=key, data={"by": html.by, "variants": html.variants})

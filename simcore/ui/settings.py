@@ -1,0 +1,36 @@
+"""The folded-away settings that every study has."""
+
+from dataclasses import fields, replace
+
+import streamlit as st
+
+from simcore import inputs
+from simcore.lessons.live import REPLICATES, SPAN
+from simcore.studies.study import Study
+from simcore.ui.view import Setting, View
+
+# A page runs every slider position at once, so it takes fewer replicates than the command line.
+PAGE_REPLICATES = replace(inputs.REPLICATES, high=10_000)
+
+
+def study_settings(study: type[Study], *names: str, n: int) -> dict[str, Setting]:
+    """The slider's n, the settings common to all studies, and those named, with the study's defaults and rules."""
+    defaults = {field.name: field.default for field in fields(study)}  # type: ignore[arg-type]
+    size = Setting(n, inputs.Whole("n", *SPAN), always_linked=True)
+    own = {name: Setting(defaults[name], study.RULES[name]) for name in ("level", "seed", *names)}
+    return {"n": size, "replicates": Setting(REPLICATES, PAGE_REPLICATES), **own}
+
+
+def number_box(view: View, name: str, label: str, step: float, about: str | None = None) -> None:
+    """A box for a numeric setting. The setting's rule judges what is typed."""
+    rule = view.settings[name].rule
+    low, high = (rule.low, rule.high) if isinstance(rule, inputs.Whole | inputs.Real) else (0, 1)
+    kind = type(step)
+    shape = "%d" if kind is int else "%g"
+    st.number_input(label, kind(low), kind(high), step=step, format=shape, help=about, width=190, **view.bind(name))
+
+
+def common_boxes(view: View) -> None:
+    number_box(view, "replicates", "Replicates", 100, "Datasets at each sample size.")
+    number_box(view, "level", "Interval level", 0.01)
+    number_box(view, "seed", "Seed", 1, "The same seed gives the same numbers here, at the command line and in Python.")

@@ -1,0 +1,34 @@
+"""The frame around every page: start-up, navigation, style, and what to say when a page fails."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+
+from simcore.inputs import InputError
+from simcore.ui.widgets import WEB, notice
+
+
+def show(pages: Sequence[Any]) -> None:
+    page = st.navigation(list(pages), position="top")
+    st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=WEB / "icon.svg", layout="wide")
+    st.html(WEB / "style.css")
+    page.run()
+
+
+def explain(error: Exception) -> bool:
+    """Show a sentence in place of a traceback. Streamlit has already logged the traceback."""
+    if isinstance(error, InputError):
+        notice(str(error))
+    else:
+        notice("This page hit a fault of ours. Its address keeps your settings, and the server's log has the details.")
+    return True
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    from simcore.ui.warm import warm_up
+
+    warm_up()
+    yield

@@ -1,0 +1,118 @@
+"""A page's settings, kept in step with its widgets, the address bar and the visitor's session."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from simcore.inputs import InputError, Rule, quote
+from simcore.ui.widgets import notice
+
+MOST_NOTICES = 8
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    rule: Rule[Any]
+    always_linked: bool = False  # the others appear in the address only when they differ from their default
+
+
+def link_text(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(link_text, value)) or "none"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def read_link(settings: Mapping[str, Setting], query: Mapping[str, list[str]]) -> tuple[dict[str, Any], list[str]]:
+    """The values that a link asks for, with defaults for the rest, and a message for each one dropped."""
+    values, dropped = {name: setting.default for name, setting in settings.items()}, []
+    for typed, texts in query.items():
+        name = typed.strip().lower().replace("-", "_")
+        if name not in settings:
+            dropped.append(f"Dropped {quote(typed)} from the link: this page has no such setting.")
+            continue
+        try:
+            if len(asked := {settings[name].rule(text) for text in texts}) > 1:
+                raise InputError(f"it is given more than once, as {quote(', '.join(texts))}.")
+            values[name] = asked.pop()
+        except InputError as error:
+            dropped.append(f"Dropped {name} from the link: {error} Using {quote(link_text(values[name]))} instead.")
+    if len(dropped) > MOST_NOTICES:
+        dropped[MOST_NOTICES:] = [f"Dropped {len(dropped) - MOST_NOTICES} more values from the link."]
+    return values, dropped
+
+
+class View:
+    """One visitor's settings for one page. Get it with `open_view`."""
+
+    def __init__(self, page: str, settings: Mapping[str, Setting]) -> None:
+        self.page, self.settings = page, settings
+        self.values, self.messages = read_link(settings, {})
+        self.linked: dict[str, list[str]] = {}
+        self.changed = False
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        return {name: self.values[name] for name in names}
+
+    def set(self, **values: object) -> None:
+        """Change settings from a callback. What a browser sends is checked like a link."""
+        self.changed, self.messages = True, []
+        for name, value in values.items():
+            try:
+                self.values[name] = self.settings[name].rule(value)
+            except InputError as error:
+                self.messages.append(str(error))
+
+    def bind(self, name: str, shown: object = None) -> dict[str, Any]:
+        """Arguments that tie a Streamlit widget to a setting. `shown` stands in for a value that it cannot offer."""
+        key = f"{self.page}.{name}"
+        st.session_state[key] = self[name] if shown is None else shown
+        return {"key": key, "on_change": lambda: self.set(**{name: st.session_state[key]})}
+
+    def bind_member(self, name: str, member: str) -> dict[str, Any]:
+        """Arguments that tie a checkbox to whether a list setting holds `member`."""
+        key = f"{self.page}.{name}.{member}"
+        st.session_state[key] = member in self[name]
+
+        def toggled() -> None:
+            others = [item for item in self[name] if item != member]
+            self.set(**{name: [*others, member] if st.session_state[key] else others})
+
+        return {"key": key, "on_change": toggled}
+
+    def tabs(self, labels: Mapping[str, str]) -> DeltaGenerator:
+        """Tabs for the setting `tab`, from its values to their labels. Returns the open one, to be filled."""
+        key, names = f"{self.page}.tab", {label: name for name, label in labels.items()}
+        st.session_state[key] = labels[self["tab"]]
+        tabs = st.tabs(list(names), key=key, on_change=lambda: self.set(tab=names[st.session_state[key]]))
+        return tabs[list(labels).index(self["tab"])]
+
+    def _sync(self) -> None:
+        query = {name: st.query_params.get_all(name) for name in st.query_params}
+        # After a quick second click the browser's address can lag behind, so a click always wins over it.
+        if query and query != self.linked and not self.changed:
+            self.values, self.messages = read_link(self.settings, query)
+        self.changed = False
+        self.linked = {
+            name: [link_text(value)]
+            for name, value in self.values.items()
+            if self.settings[name].always_linked or value != self.settings[name].default
+        }
+        if query != self.linked:
+            st.query_params.from_dict(self.linked)
+
+
+def open_view(page: str, settings: Mapping[str, Setting]) -> View:
+    """The settings in the address if it has any, or else those of the visitor's last visit to the page."""
+    view: View = st.session_state.setdefault(f"view.{page}", View(page, settings))
+    view._sync()
+    with st.container(key="nl-notices"):  # always there, so that what follows keeps its place
+        for message in view.messages:
+            notice(message)
+    return view

@@ -1,0 +1,27 @@
+"""Small pieces of a page."""
+
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from simcore.charts.base import Spec
+from simcore.export import as_csv
+
+WEB = Path(__file__).parent / "web"
+
+
+def notice(text: str) -> None:
+    """A warning that may quote the user. Unlike st.warning, it reads nothing in the text as Markdown."""
+    st.html(f'<div class="nl-notice" role="alert">{escape(text)}</div>')
+
+
+def chart(spec: Spec, alt: str, **datasets: bytes) -> None:
+    st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=alt)
+
+
+def download(label: str, name: str, table: Callable[[], pd.DataFrame]) -> None:
+    """A CSV button. The table is made only when it is clicked."""
+    st.download_button(label, lambda: "".join(as_csv(table())), f"{name}.csv", "text/csv", on_click="ignore")

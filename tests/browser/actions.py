@@ -1,0 +1,30 @@
+def score(page, name):
+    return page.locator(f'.nl-score[data-name="{name}"] strong').first
+
+
+def pictures(page):
+    return page.evaluate("[...document.querySelectorAll('canvas.marks')].map(canvas => canvas.toDataURL())")
+
+
+def hold_slider_at(page, share):
+    """Press on the sample-size slider and move along it, without releasing."""
+    box = page.get_by_role("slider", name="Sample size").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * share, box["y"] + box["height"] / 2, steps=5)
+    page.wait_for_timeout(300)
+
+
+def first_screen_bottom(page):
+    box = page.locator(".st-key-nl-first-screen").bounding_box()
+    return box["y"] + box["height"]
+
+
+def scrolls_sideways(page):
+    return page.get_by_test_id("stMain").evaluate("main => main.scrollWidth > main.clientWidth")
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).first.click()
+    return download.value.path()
