@@ -4,13 +4,12 @@ let strokes = new Map();
 const lineTo = CanvasRenderingContext2D.prototype.lineTo;
 CanvasRenderingContext2D.prototype.lineTo = function (x, y) {
   if (!strokes.size) {
-    requestAnimationFrame(() => setTimeout(() => {
+    requestAnimationFrame(() => {
       const charts = [...document.querySelectorAll("canvas.marks")];
-      for (const [canvas, count] of strokes) {
-        if (count > 40) repaints.push({ chart: charts.indexOf(canvas), time: performance.now() });
-      }
+      const drawn = [...strokes].filter(([, count]) => count > 40).map(([canvas]) => charts.indexOf(canvas));
       strokes = new Map();
-    }));
+      setTimeout(() => repaints.push(...drawn.map((chart) => ({ chart, time: performance.now() })))); // once painted
+    });
   }
   strokes.set(this.canvas, (strokes.get(this.canvas) ?? 0) + 1);
   lineTo.call(this, x, y);

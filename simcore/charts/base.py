@@ -1,5 +1,6 @@
 """What all charts share: colours, the link to the live controls, and compact data."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
@@ -19,8 +20,8 @@ LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
 
 
 def at_live(*names: str) -> str:
-    """A filter for the rows that match the live controls."""
-    return " && ".join(["live", *(f"datum.{name} == live.{name}" for name in names)])
+    """A filter for the rows that match the live controls. It runs on every row in every frame, so n goes first."""
+    return " && ".join(f"datum.{name} == live_{name}" for name in sorted(names, key="n".__ne__)) or "true"
 
 
 def named(name: str) -> alt.Chart:
@@ -35,14 +36,14 @@ def sample_size_axis(span: tuple[int, int]) -> alt.X:
     )
 
 
-def finish(chart: Any, height: int, live: bool = True, **properties: Any) -> Spec:
-    """The chart as a spec. Canvas repaints several times faster than SVG."""
+def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any) -> Spec:
+    """The chart as a spec, listening to the controls named in `live`. Canvas repaints several times faster than SVG."""
     chart = chart.properties(height=height, usermeta={"embedOptions": {"renderer": "canvas"}}, **properties)
     spec = chart.to_dict(validate=False)
     spec["config"] = {"axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 6}, "aria": False}
     spec["config"]["legend"] = {"labelFontSize": 14, "padding": 0, "offset": 8}
     if live:
-        spec["params"] = [LIVE]
+        spec["params"] = [LIVE, *({"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live)]
     return spec
 
 

@@ -30,7 +30,7 @@ def coverage_spec(series: tuple[str, ...], span: tuple[int, int], by: tuple[str,
         now.mark_point(filled=True, size=110, opacity=1).encode(x, y("coverage"), colour, shape),
         data=alt.NamedData("curves"),
     ).transform_filter(at_live(*by))
-    return finish(chart, height, padding={"left": 2, "right": 2, "top": 8, "bottom": 2})
+    return finish(chart, height, ("n", *by), padding={"left": 2, "right": 2, "top": 8, "bottom": 2})
 
 
 @cache
@@ -52,4 +52,4 @@ def error_spec(series: tuple[str, ...], span: tuple[int, int], domain: tuple[flo
         base.mark_line(strokeWidth=2).encode(y("mean_abs_error")),
         base.mark_point(filled=True, size=24, opacity=1).encode(y("mean_abs_error"), shape),
     )
-    return finish(chart, 340, live=False)
+    return finish(chart, 340)

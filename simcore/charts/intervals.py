@@ -71,7 +71,8 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
             alt.Chart().mark_point(filled=True, opacity=1, size=26).encode(x("x"), y("middle"), colour, shape),
             data=alt.NamedData("intervals"),
         )
-        .transform_filter(f"{at_live(*by)} && datum.place < shown")
+        .transform_filter(at_live(*by))
+        .transform_filter("datum.place < shown")
         .transform_calculate(
             x="datum.panel * pitch + gutter + (datum.place + 0.5) * (pitch - gutter - gap) / shown",
             middle="(datum.low + datum.high) / 2",
@@ -112,7 +113,7 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
         .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=13)
         .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")
     )
-    spec = finish(alt.layer(axes, marks, note), height, padding={"left": 0, "right": 0, "top": 4, "bottom": 22})
+    spec = finish(alt.layer(axes, marks, note), height, by, padding={"left": 0, "right": 0, "top": 4, "bottom": 22})
     layout = {
         "pitch": f"width / {panels}",
         "gutter": "pitch > 120 ? 44 : 28",
