@@ -5,7 +5,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-USUAL = ["table2", "browser"]
+USUAL = ["table2", "double_robust", "browser"]
 
 with tempfile.TemporaryDirectory() as folder:
     os.environ["NUISANCE_LAB_HOME"] = folder

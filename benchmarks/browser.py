@@ -11,6 +11,8 @@ from simcore.folders import home
 from tests import harness
 
 HERE = Path(__file__).parent
+# Each page's checkbox, and the charts that it redraws.
+LESSONS = {"table2": ("U → Z", [0, 1]), "double-robust": ("Break the outcome", [2])}
 PLAIN = (sys.executable, "-m", "streamlit", "run", str(HERE / "plain_page.py"), "--server.address=127.0.0.1")
 PLAIN_OPTIONS = ("--browser.gatherUsageStats=false", "--server.port")
 
@@ -23,14 +25,14 @@ def watched(browser: Browser, address: str) -> Page:
     return page
 
 
-def click_to_repaint(page: Page, label: str, charts: int = 2) -> float:
-    """Median milliseconds from a click until the first `charts` charts have been redrawn."""
+def click_to_repaint(page: Page, label: str, charts: list[int]) -> float:
+    """Median milliseconds from a click until these charts have been redrawn."""
     times = []
     for _ in range(13):
         page.evaluate("repaints.length = 0")
         page.locator("label", has_text=label).first.click()
         page.wait_for_timeout(900)
-        firsts = [page.evaluate(f"repaints.find(r => r.chart == {chart}).time - clicked") for chart in range(charts)]
+        firsts = [page.evaluate(f"repaints.find(r => r.chart == {chart}).time - clicked") for chart in charts]
         times.append(max(firsts))
     return statistics.median(times[2:])
 
@@ -39,12 +41,12 @@ def main() -> None:
     with harness.chromium() as browser:
         with harness.server(home(), PLAIN + PLAIN_OPTIONS, cwd=HERE) as plain:
             page = watched(browser, plain.url)
-            slow = click_to_repaint(page, "U → Z")
+            slow = click_to_repaint(page, *LESSONS["table2"])
             page.close()
         with harness.server(home()) as ours:
-            for path, checkbox in {"table2": "U → Z"}.items():
+            for path, checkbox in LESSONS.items():
                 page = watched(browser, f"{ours.url}/{path}")
-                fast = click_to_repaint(page, checkbox)
+                fast = click_to_repaint(page, *checkbox)
                 report(f"/{path} click, faster by", slow / fast, "×", f"{fast:.0f} ms against {slow:.0f} ms", least=2)
                 report(f"/{path} drag", page.evaluate("sweep(4)"), " repaints a second", least=30)
                 page.close()

@@ -23,7 +23,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return statistics.median(times)
 
 
-def command_seconds(*arguments: str, repeats: int = 31) -> float:
+def command_seconds(*arguments: str, repeats: int = 101) -> float:
     """The command's entry point with its imports done. A new seed each time makes it miss the cache and fill it."""
 
     def run() -> None:

@@ -1,15 +1,28 @@
 import streamlit as st
 
+LESSONS = [
+    (
+        "The Table 2 fallacy",
+        "A regression that gets its treatment's effect right can get every control variable's effect wrong. "
+        "Tick one box, drag the sample size, and watch more data make it worse.",
+        "table2",
+        "Open the Table 2 lesson",
+    ),
+    (
+        "Double robustness",
+        "AIPW and TMLE lean on two models and need only one to be right. Break one, then the other, then both.",
+        "double_robust",
+        "Open the double-robustness lesson",
+    ),
+]
+
 st.title("Nuisance Lab", anchor=False)
 st.markdown(
     "With real data nobody knows the right answer, so a wrong estimate looks just like a right one. "
     "Here we make the data, so we know the truth, and can watch an estimate fail."
 )
-
-with st.container(border=True):
-    st.subheader("The Table 2 fallacy", anchor=False)
-    st.markdown(
-        "A regression that gets its treatment's effect right can get every control variable's effect wrong. "
-        "Tick one box, drag the sample size, and watch more data make it worse."
-    )
-    st.page_link("pages/table2.py", label="**Open the Table 2 lesson →**")
+for start in range(0, len(LESSONS), 2):
+    for column, (title, story, page, link) in zip(st.columns(2, border=True), LESSONS[start:], strict=False):
+        column.subheader(title, anchor=False)
+        column.markdown(story)
+        column.page_link(f"pages/{page}.py", label=f"**{link} →**")

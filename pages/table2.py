@@ -11,7 +11,7 @@ from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
 from simcore.ui.live import live, live_controls
-from simcore.ui.settings import common_boxes, number_box, study_settings
+from simcore.ui.settings import common_boxes, draw_another, number_box, study_settings
 from simcore.ui.view import Setting, open_view
 from simcore.ui.widgets import chart, download, notice
 
@@ -28,7 +28,7 @@ view = open_view(
         "confounded": Setting(False, inputs.Flag("confounded"), always_linked=True),
         **study_settings(Table2, "outcome_sd", "strength", "worlds", "controls", n=100),
         "tab": Setting("dataset", inputs.Choice("tab", list(TABS))),
-        "dataset": Setting(1, replace(inputs.REPLICATES, name="dataset")),
+        "dataset": Setting(1, inputs.REPLICATE),
         "reveal": Setting(False, inputs.Flag("reveal")),
         "term": Setting("Z", inputs.Choice("term", TERMS)),
     },
@@ -75,7 +75,7 @@ def one_dataset() -> None:
     replicate = view["dataset"]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Reveal the truth", **view.bind("reveal"))
-        st.button("Draw another", on_click=lambda: view.set(dataset=replicate % inputs.REPLICATES.high + 1))
+        draw_another(view)
         download("Download its rows", f"table2-dataset-{replicate}", lambda: study.dataset(n, confounded, replicate))
     if (fit := details.fit_one(study, n, confounded, replicate)) is None:
         notice("This dataset cannot be fitted: X is the same in every row. Draw another.")

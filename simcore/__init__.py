@@ -4,22 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from simcore.estimators.own_data import estimate_effect
     from simcore.graphs.model import Arrow, Node, StructuralModel
     from simcore.inputs import InputError
     from simcore.performance import summarise
+    from simcore.studies.double_robust import DoubleRobust
     from simcore.studies.regression import Regression
     from simcore.studies.table2 import Table2
 
-__all__ = ["Arrow", "InputError", "Node", "Regression", "StructuralModel", "Table2", "summarise"]
+__all__ = [
+    "Arrow",
+    "DoubleRobust",
+    "InputError",
+    "Node",
+    "Regression",
+    "StructuralModel",
+    "Table2",
+    "estimate_effect",
+    "summarise",
+]
 
 # Loaded on first use, so that the command line starts without the libraries it does not need.
 _MODULES = {
     "Arrow": "graphs.model",
+    "DoubleRobust": "studies.double_robust",
     "InputError": "inputs",
     "Node": "graphs.model",
     "Regression": "studies.regression",
     "StructuralModel": "graphs.model",
     "Table2": "studies.table2",
+    "estimate_effect": "estimators.own_data",
     "summarise": "performance",
 }
 

@@ -12,10 +12,10 @@ from typing import Any
 
 import diskcache
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import scipy
 
+from simcore.export import as_bytes
 from simcore.folders import PACKAGE, home
 
 SIZE_LIMIT = 256 * 2**20
@@ -37,20 +37,17 @@ class BytesOnly(diskcache.Disk):
         return super().fetch(mode, filename, value, read)
 
 
-def cached(request: object, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+def cached(request: object, compute: Callable[[], pa.Table]) -> pa.Table:
     """The table stored for `request`, whose repr must state every setting, or else `compute()`."""
     folder = home() / "results"
     key = hashlib.sha256(f"{code_version()} {request!r}".encode()).hexdigest()
     with _forgiving(folder):
         stored = _open(folder).get(key)
         if stored and stored[:32] == _seal(key, stored[32:]):
-            return pa.ipc.open_stream(stored[32:]).read_pandas(use_threads=False)
+            return pa.ipc.open_stream(stored[32:]).read_all()
     table = compute()
     with _forgiving(folder):
-        batch, sink = pa.record_batch({name: table[name].to_numpy() for name in table}), pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, batch.schema) as writer:
-            writer.write(batch)
-        payload = sink.getvalue().to_pybytes()
+        payload = as_bytes(table)
         _open(folder).set(key, _seal(key, payload) + payload)
     return table
 

@@ -4,49 +4,64 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 PIECE = 50_000  # rows
-FORMULA = r"^([=+\-@\t\r])"  # a spreadsheet would run a cell that starts so; an apostrophe keeps it text
+FORMULA = re.compile(r"^([=+\-@\t\r])")  # a spreadsheet would run a cell that starts so; an apostrophe keeps it text
 
 
-def _pieces(table: pd.DataFrame) -> Iterator[dict[str, pa.Array]]:
+def arrow(columns: Mapping[str, Any]) -> pa.Table:
+    """A DataFrame or a dict of arrays as an Arrow table, with NaN as missing."""
+    return pa.table({str(name): pa.array(np.asarray(column), from_pandas=True) for name, column in columns.items()})
+
+
+def as_bytes(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write(table)
+    return sink.getvalue().to_pybytes()
+
+
+def _pieces(table: pd.DataFrame | pa.Table) -> Iterator[dict[str, pa.ChunkedArray]]:
     for start in range(0, max(len(table), 1), PIECE):
-        piece = table if len(table) <= PIECE else table.iloc[start : start + PIECE]
-        yield {str(name): pa.array(column.to_numpy(), from_pandas=True) for name, column in piece.items()}
+        piece = table.slice(start, PIECE) if isinstance(table, pa.Table) else arrow(table.iloc[start : start + PIECE])
+        yield dict(zip(piece.column_names, piece.columns, strict=True))
 
 
-def as_csv(table: pd.DataFrame) -> Iterator[str]:
+def as_csv(table: pd.DataFrame | pa.Table) -> Iterator[str]:
     """Full precision, true and false in lower case, and an empty cell for a missing value."""
     for i, piece in enumerate(_pieces(table)):
-        names = [re.sub(FORMULA, r"'\1", name) for name in piece]
-        columns = [
-            pc.replace_substring_regex(column, FORMULA, r"'\1") if pa.types.is_string(column.type) else column
-            for column in piece.values()
-        ]
-        texts = [text for column in columns if pa.types.is_string(column.type) for text in column.unique().to_pylist()]
-        quoting = "needed" if re.search('[,;"\r\n]', "".join(filter(None, names + texts))) else "none"
+        texts = list(piece)
+        for name, column in piece.items():
+            if pa.types.is_string(column.type):
+                texts += (values := [text for text in column.unique().to_pylist() if text])
+                if any(map(FORMULA.match, values)):
+                    piece[name] = pc.replace_substring_regex(column, FORMULA.pattern, r"'\1")
+        names, columns = [f"'{name}" if FORMULA.match(name) else name for name in piece], list(piece.values())
+        quoting = "needed" if re.search('[,;"\r\n]', "".join(texts)) else "none"
         sink = io.BytesIO()
         options = pyarrow.csv.WriteOptions(include_header=i == 0, quoting_style=quoting, quoting_header=quoting)
         pyarrow.csv.write_csv(pa.table(columns, names), sink, options)
         yield sink.getvalue().decode()
 
 
-def as_json(table: pd.DataFrame) -> Iterator[str]:
+def as_json(table: pd.DataFrame | pa.Table) -> Iterator[str]:
     """A list of records, one a line, with null for a missing value."""
     for i, piece in enumerate(_pieces(table)):
         yield ("," if i else "[") + "\n" + ",\n".join(map(json.dumps, pa.table(piece).to_pylist()))
     yield "\n]\n"
 
 
-def as_text(table: pd.DataFrame, columns: Sequence[str] | None = None) -> Iterator[str]:
+def as_text(table: pd.DataFrame | pa.Table, columns: Sequence[str] | None = None) -> Iterator[str]:
     """Aligned columns. A measure with an `_mcse` twin is followed by it in brackets."""
-    names = list(columns or table.columns)
+    names = list(columns or next(_pieces(table[:0])))
     widths = [len(name) for name in names]
     for i, piece in enumerate(_pieces(table)):
         cells = []

@@ -154,7 +154,10 @@ class Several(Generic[T]):
 
 
 REPLICATES = Whole("replicates", 1, 1_000_000)
+REPLICATE = Whole("replicate", 1, REPLICATES.high)
 SEED = Whole("seed", 0, 2**32 - 1)
 LEVEL = Share("level")
 OUTCOME_SD = Real("the outcome SD", 0, 1000)
 LARGEST_N = 1_000_000_000
+LARGEST_N_BY_ROWS = 100_000  # for studies that must draw every row
+DATASET_ROWS = Whole("n", 1, 1_000_000)

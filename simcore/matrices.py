@@ -14,20 +14,41 @@ Array: TypeAlias = NDArray[np.float64]
 # A variable that keeps less than this share of its variance, given the earlier ones, is a combination of them.
 DEPENDENT = 1e-12
 
+# glibc returns freed memory to the system until it has seen one large block freed. Showing it one spares every later
+# temporary array its page faults, which are a third of a small study's time. The block is never touched.
+np.empty(16 * 2**20, np.uint8)
+
 
 def gram(factor: Array) -> Array:
     """F·F′: (m, k, stack) → (m, m, stack)."""
     return np.einsum("ikr,jkr->ijr", factor, factor)
 
 
-def cholesky(matrix: Array) -> Array:
-    """Lower factors of positive semi-definite matrices (m, m, stack). A dependent variable gets a zero column."""
-    lower = np.zeros_like(matrix)
+def cholesky(matrix: Array, dependent: float = 0) -> Array:
+    """Lower factors of positive semi-definite matrices (m, m, stack).
+
+    A dependent variable's column is filled with `dependent`. If that is NaN, so is all that is solved with the factor.
+    """
+    lower, least = np.zeros(matrix.shape), DEPENDENT * matrix.diagonal().T
+    stand_in = np.inf if dependent == 0 else np.nan
     for j in range(len(matrix)):
-        column = matrix[j:, j] - np.einsum("ikr,kr->ir", lower[j:, :j], lower[j, :j])
-        pivot = np.where(column[0] > DEPENDENT * matrix[j, j], column[0], np.inf)
-        np.multiply(column, 1 / np.sqrt(pivot), out=lower[j:, j])
+        column = matrix[j:, j] - np.einsum("ikr,kr->ir", lower[j:, :j], lower[j, :j]) if j else matrix[:, 0]
+        np.divide(column, np.sqrt(np.where(column[0] > least[j], column[0], stand_in)), out=lower[j:, j])
     return lower
+
+
+def solve(lower: Array, vector: Array) -> Array:
+    """x such that L·L′·x = vector: (m, m, stack), (m, stack) → (m, stack)."""
+    x = np.array(vector, order="C")
+    for i, row in enumerate(x):
+        row /= lower[i, i]
+        if len(later := x[i + 1 :]):
+            later -= lower[i + 1 :, i] * row
+    for i, row in reversed(list(enumerate(x))):
+        row /= lower[i, i]
+        if len(earlier := x[:i]):
+            earlier -= lower[i, :i] * row
+    return x
 
 
 def invert_lower(lower: Array) -> Array:

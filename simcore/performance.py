@@ -38,6 +38,16 @@ class Usable:
         root = np.sqrt(mean)
         return root, mcse / (2 * np.where(root > 0, root, np.nan))
 
+    def median(self, values: Array) -> tuple[Array, Array]:
+        """Its error is the span of the order statistics two binomial SDs either side, over four."""
+        ordered = np.sort(np.where(self.mask, values, np.nan), axis=-1)
+        last = np.maximum(self.count - 1, 0)
+        reach = np.sqrt(self.count)
+        ranks = [last // 2, (last + 1) // 2, np.rint(last / 2 - reach), np.rint(last / 2 + reach)]
+        places = np.clip(ranks, 0, last).astype(int)
+        below, above, low, high = np.take_along_axis(ordered, places.T, axis=-1).T
+        return (below + above) / 2, np.where(self.count > 1, (high - low) / 4, np.nan)
+
     def share(self, flags: NDArray[np.bool_]) -> tuple[Array, Array]:
         share = np.count_nonzero(flags & self.mask, axis=-1) / self.size
         return share, np.sqrt(share * (1 - share) / self.size)
@@ -105,14 +115,28 @@ class Estimates:
         counts = {"replicates": usable.count, "failed": attempted - usable.count}
         return {**self.keys, **counts, **with_mcse(measures), "coverage_low": low, "coverage_high": high}
 
-    def pooled_misses(self, cells: NDArray[np.bool_]) -> dict[str, float]:
-        """Miss rate and mean absolute error of the misses, over the chosen cells together.
+    def select(self, cells: NDArray[np.bool_]) -> "Estimates":
+        keys, values = ({name: array[cells] for name, array in part.items()} for part in (self.keys, self.values))
+        return Estimates(keys, values, None if self.attempted is None else self.attempted[cells])
+
+    def where(self, **keys: object) -> "Estimates":
+        """The cells with these values of the keys."""
+        return self.select(np.all([self.keys[name] == value for name, value in keys.items()], axis=0))
+
+    def minus(self, other: "Estimates") -> dict[str, NDArray]:
+        """The mean difference in estimates, dataset by dataset, for each pair of cells."""
+        both = Usable(self.fitted & other.fitted)
+        difference = both.mean_and_mcse(self.values["estimate"] - other.values["estimate"])
+        return {"replicates": both.count, **with_mcse({"difference": difference})}
+
+    def pooled_misses(self) -> dict[str, float]:
+        """Miss rate and mean absolute error of the misses, over all cells together.
 
         Cells share their random numbers, so each replicate, not each interval, is one independent observation.
         """
-        fitted = self.fitted[cells]
-        missed = fitted & ~self.covers()[cells]
-        sizes = np.where(missed, np.abs(self.error[cells]), 0)
+        fitted = self.fitted
+        missed = fitted & ~self.covers()
+        sizes = np.where(missed, np.abs(self.error), 0)
         ratios = {"miss_rate": _ratio(missed, fitted), "miss_mean_abs_error": _ratio(sizes, missed)}
         return {name: float(value) for name, value in with_mcse(ratios).items()}
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from simcore import Table2, cache
+from simcore.export import arrow
 
 TABLE = pd.DataFrame({"flag": [True, False], "n": [1, 2], "term": ["X", "Z"], "value": [0.123456, np.nan]})
 
@@ -14,7 +15,7 @@ TABLE = pd.DataFrame({"flag": [True, False], "n": [1, 2], "term": ["X", "Z"], "v
 def computes(request="request", table=TABLE):
     """Whether the cache had to compute. Either way the answer must be right."""
     calls = []
-    pd.testing.assert_frame_equal(cache.cached(request, lambda: calls.append(1) or table), table)
+    pd.testing.assert_frame_equal(cache.cached(request, lambda: calls.append(1) or arrow(table)).to_pandas(), table)
     return bool(calls)
 
 

@@ -54,7 +54,7 @@ def test_the_page_shows_the_numbers_that_python_gives():
         ({"confounded": True, "strength": 5, "worlds": "fixed"}, "rows for X and W"),
         ({"confounded": True, "controls": "none"}, r"Trust no row\. X is biased"),
         ({"confounded": True, "outcome_sd": 1000, "replicates": 5}, "biased.*does not show yet"),
-        ({"confounded": True, "n": 50}, r"Another \d+ could not be fitted"),
+        ({"confounded": True, "n": 50}, r"Left out: \d+ that could not be fitted"),
     ],
 )
 def test_the_conclusion_follows_the_result(settings, said):

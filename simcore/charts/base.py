@@ -5,7 +5,8 @@ from typing import Any
 
 import altair as alt
 import pandas as pd
-import pyarrow as pa
+
+from simcore.export import arrow, as_bytes
 
 Spec = dict[str, Any]
 
@@ -22,6 +23,19 @@ LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
 def at_live(*names: str) -> str:
     """A filter for the rows that match the live controls. It runs on every row in every frame, so n goes first."""
     return " && ".join(f"datum.{name} == live_{name}" for name in sorted(names, key="n".__ne__)) or "true"
+
+
+OUTCOME = "datum.hit ? 'contains the truth' : 'misses'"
+
+
+def hit_or_miss(key: bool = True) -> tuple[alt.Color, alt.Shape]:
+    """Encodings of a field `outcome`, calculated as OUTCOME. The shape tells them apart without the colour."""
+    outcomes = ["contains the truth", "misses"]
+    legend = alt.Legend(title=None, orient="bottom", offset=4, symbolOpacity=1, symbolSize=80) if key else None
+    return (
+        alt.Color("outcome:N", scale=alt.Scale(domain=outcomes, range=[HIT, MISS]), legend=legend),
+        alt.Shape("outcome:N", scale=alt.Scale(domain=outcomes, range=["circle", CROSS]), legend=legend),
+    )
 
 
 def named(name: str) -> alt.Chart:
@@ -56,8 +70,5 @@ def pack(table: pd.DataFrame) -> bytes:
             values = values.astype("float32")
         elif values.dtype.kind == "i":
             values = pd.to_numeric(values, downcast="integer")
-        columns[name] = pa.array(values, from_pandas=True)
-    batch, sink = pa.record_batch(columns), pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write(batch)
-    return sink.getvalue().to_pybytes()
+        columns[name] = values
+    return as_bytes(arrow(columns))

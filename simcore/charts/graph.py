@@ -9,8 +9,8 @@ from simcore.graphs.model import StructuralModel
 from simcore.graphs.paths import Edge
 
 RADIUS = 18
-MARGIN = RADIUS + 6
-BENDS = np.array([0, *(sign * size for size in np.arange(0.05, 0.75, 0.05) for sign in (1, -1))])
+MARGIN = np.array([RADIUS + 4, RADIUS + 12])
+BENDS = np.concatenate([np.arange(0, 0.6, 0.04), -np.arange(0.04, 0.6, 0.04)])  # outwards first
 _ALONG = np.linspace(0, 1, 61)[:, None]
 
 Layout = Mapping[str, tuple[float, float]]
@@ -54,6 +54,7 @@ def graph_svg(
 def _arrow(start: np.ndarray, end: np.ndarray, others: np.ndarray, low: np.ndarray, high: np.ndarray) -> str:
     """The straightest curve that stays clear of the other nodes and inside the picture, with its head."""
     across = (end - start)[::-1] * [1, -1]
+    across *= np.copysign(1, across @ (start + end - low - high))
     controls = ((start + end) / 2 + BENDS[:, None] * across)[:, None]
     curves = (1 - _ALONG) ** 2 * start + 2 * _ALONG * (1 - _ALONG) * controls + _ALONG**2 * end  # (bends, points, 2)
     clearance = np.linalg.norm(curves[:, :, None] - others, axis=-1).min(axis=(1, 2), initial=RADIUS + 9)

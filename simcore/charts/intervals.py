@@ -10,24 +10,28 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from simcore.charts.base import CROSS, HIT, INK, MISS, Spec, at_live, finish, named, pack
+from simcore.charts.base import INK, OUTCOME, Spec, at_live, finish, hit_or_miss, named, pack
 from simcore.performance import Estimates
 
 SHOWN = 30  # intervals in a panel, at most
+ZOOM_FROM = 100  # below this n the scale simply fits, so that a wild small sample does not flatten the rest
 EDGE = 1000  # positions are whole numbers from −EDGE to EDGE
 
 
 def interval_data(
     estimates: Estimates, panel: Sequence[int], by: Sequence[str], shared_scale: bool = False
 ) -> dict[str, bytes]:
-    """`panel` places each cell, and `by` names the keys that the live controls choose between, n among them."""
+    """`panel` places each cell, and `by` names the keys that the live controls choose between, n among them.
+
+    A cell whose panel is negative is not drawn, but counts towards a shared scale.
+    """
     truth = estimates.values["truth"][:, :SHOWN]
     low, high = (estimates.values[end][:, :SHOWN] - truth for end in ("lower", "upper"))
     cells = pd.DataFrame({name: estimates.keys[name] for name in by} | {"panel": panel})
     reach = np.nan_to_num(np.fmax(np.abs(low), np.abs(high))).max(axis=1)
     scale = _scales(cells.assign(reach=reach, group=0 if shared_scale else panel))
 
-    cell, place = np.nonzero(estimates.fitted[:, :SHOWN])
+    cell, place = np.nonzero(estimates.fitted[:, :SHOWN] & (cells.panel >= 0).to_numpy()[:, None])
     intervals = cells.take(cell).assign(
         place=place,
         low=np.rint(EDGE * low[cell, place] / scale[cell]).astype(int),
@@ -36,7 +40,7 @@ def interval_data(
     )
     power = 10 ** np.floor(np.log10(scale))
     tick = power * np.select([scale >= 5 * power, scale >= 2 * power], [5, 2], 1)
-    ticks = cells.assign(tick=tick, at=EDGE * tick / scale)
+    ticks = cells.assign(tick=tick, at=EDGE * tick / scale)[cells.panel >= 0]
     return {"intervals": pack(intervals), "ticks": pack(ticks)}
 
 
@@ -46,13 +50,15 @@ def _scales(cells: pd.DataFrame) -> np.ndarray:
     It zooms in at half the rate at which the intervals shrink, so they are seen to shrink and yet stay readable.
     """
     reach = cells.groupby(["group", "n"]).reach.max().iloc[::-1].groupby("group").cummax()
-    scale = np.sqrt(reach * reach.groupby("group").transform("max"))
+    anchor = reach.where(reach.index.get_level_values("n") >= ZOOM_FROM).groupby("group").transform("max")
+    scale = np.fmax(reach, np.sqrt(reach * anchor))
     scales = scale.reindex(pd.MultiIndex.from_frame(cells[["group", "n"]])).to_numpy()
     return np.where(scales > 0, scales, 1)
 
 
 @cache
-def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
+def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: bool = True) -> Spec:
+    """`key` adds the legend and the note on what is drawn."""
     scale = alt.Scale(domain=[-1.04 * EDGE, 1.04 * EDGE], nice=False)
 
     def x(field: str) -> alt.X:
@@ -61,10 +67,7 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
     def y(field: str) -> alt.Y:
         return alt.Y(f"{field}:Q", scale=scale, axis=None)
 
-    outcomes = ["contains the truth", "misses"]
-    legend = alt.Legend(title=None, orient="bottom", offset=2, symbolOpacity=1, symbolSize=80)
-    colour = alt.Color("outcome:N", scale=alt.Scale(domain=outcomes, range=[HIT, MISS]), legend=legend)
-    shape = alt.Shape("outcome:N", scale=alt.Scale(domain=outcomes, range=["circle", CROSS]), legend=legend)
+    colour, shape = hit_or_miss(key)
     marks = (
         alt.layer(
             alt.Chart().mark_rule(strokeWidth=2).encode(x("x"), y("low"), alt.Y2("high:Q"), colour),
@@ -76,7 +79,7 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
         .transform_calculate(
             x="datum.panel * pitch + gutter + (datum.place + 0.5) * (pitch - gutter - gap) / shown",
             middle="(datum.low + datum.high) / 2",
-            outcome=f"datum.hit ? '{outcomes[0]}' : '{outcomes[1]}'",
+            outcome=OUTCOME,
         )
     )
     lines = alt.Chart().mark_rule(color=INK)
@@ -113,7 +116,7 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210) -> Spec:
         .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=13)
         .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")
     )
-    spec = finish(alt.layer(axes, marks, note), height, by, padding={"left": 0, "right": 0, "top": 4, "bottom": 22})
+    spec = finish(alt.layer(axes, marks, *[note] * key), height, by, padding={"top": 6, "bottom": 24 if key else 6})
     layout = {
         "pitch": f"width / {panels}",
         "gutter": "pitch > 120 ? 44 : 28",

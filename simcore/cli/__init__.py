@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from simcore.cli.dashboard import serve
+from simcore.cli.double_robust import double_robust
 from simcore.cli.table2 import table2
 from simcore.inputs import InputError
 
@@ -22,6 +23,7 @@ def command(context: click.Context, port: str | None, address: str) -> None:
 
 
 command.add_command(table2)
+command.add_command(double_robust)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,6 +11,7 @@ import click
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
     from simcore.studies.study import Progress, Study
 
@@ -54,11 +55,11 @@ def progress_bar(label: str, wanted: bool = True) -> Iterator[Progress]:
 def report(study: Study, form: str, estimates: bool, columns: Sequence[str]) -> None:
     """Run a study and print it. `columns` are those of the summary that the aligned table has room for."""
     with progress_bar("Simulating", study.slow) as progress:
-        table = study.estimates(progress) if estimates else study.summary(progress)
+        table = study.estimates(progress) if estimates else study.summary_arrow(progress)
     write(table, form, None if estimates else columns)
 
 
-def write(table: pd.DataFrame, form: str, columns: Sequence[str] | None = None) -> None:
+def write(table: pd.DataFrame | pa.Table, form: str, columns: Sequence[str] | None = None) -> None:
     from simcore import export
 
     writers = {"csv": export.as_csv(table), "json": export.as_json(table), "table": export.as_text(table, columns)}

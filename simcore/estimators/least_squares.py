@@ -24,8 +24,8 @@ class LeastSquares:
 
 def least_squares(cross_products: Array) -> LeastSquares:
     """Regress the last variable on the others. `cross_products` is (terms + 1, terms + 1, stack)."""
-    lower = cholesky(cross_products)
-    lower[..., (np.diagonal(lower) == 0).any(axis=1)] = np.nan
+    lower = cholesky(cross_products, dependent=np.nan)
+    lower[..., np.isnan(lower[-1, -1])] = np.nan
     inverse = invert_lower(lower[:-1, :-1])
     return LeastSquares(np.einsum("ijr,ir->jr", inverse, lower[-1, :-1]), inverse, lower[-1, -1])
 

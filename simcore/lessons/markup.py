@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from simcore.lessons.wording import percent, percent_plus_minus, plus_minus
+from simcore.lessons.wording import counted, level_percent, percent, percent_plus_minus, plus_minus
 
 MEASURE_NAMES = {
     "coverage": "Coverage",
@@ -21,6 +21,13 @@ MEASURE_NAMES = {
     "mean_abs_error": "Mean absolute error",
     "miss_mean_abs_error": "Mean absolute error of misses",
     "limit_abs_error": "Its limit",
+    "limit_bias": "Limit of the bias",
+    "median_error": "Median error",
+    "median_abs_error": "Median absolute error",
+    "extreme_share": "Rows outside 0.05–0.95",
+    "clipped_share": "Rows clipped",
+    "median_largest_weight": "Largest weight, median",
+    "max_largest_weight": "Largest weight, worst",
     "mean_half_width": "Interval half-width",
 }
 
@@ -69,6 +76,13 @@ def scorecard(name: str, role: str, cell: Any, failing: bool) -> str:
 
 def scorecards(cards: Iterable[str]) -> str:
     return f'<div class="nl-scores">{"".join(cards)}</div>'
+
+
+def about_coverage(level: float, cell: Any, reason: str) -> str:
+    """A footnote that defines coverage and gives its denominator. `reason` is why a dataset may fail."""
+    text = f"Coverage is the share of {level_percent(level)} intervals that contain the truth, "
+    text += f"here in {counted(cell.replicates, 'dataset')}."
+    return text + f" Left out: {cell.failed:,} that could not be fitted ({reason})." * bool(cell.failed)
 
 
 def conclusion(headline: str, detail: str, footnote: str = "") -> str:

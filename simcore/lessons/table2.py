@@ -10,18 +10,18 @@ from simcore.charts.graph import graph_svg
 from simcore.charts.intervals import SHOWN, interval_data
 from simcore.lessons import markup
 from simcore.lessons.live import LiveHtml, coverage_data, live_html
-from simcore.lessons.wording import counted, level_percent, listed, percent
+from simcore.lessons.wording import level_percent, listed, percent
 from simcore.studies.table2 import OUTCOME, TREATMENT, Table2
 
 BY = ("confounded", "n")
 LAYOUT = {
     "U": (0, 0),
-    "V": (0, 215),
-    "W": (150, 36),
-    "L": (70, 140),
-    "Z": (165, 98),
-    "J": (150, 198),
-    "X": (270, 163),
+    "V": (0, 205),
+    "W": (145, 34),
+    "L": (70, 134),
+    "Z": (165, 95),
+    "J": (150, 190),
+    "X": (270, 157),
     "Y": (385, 115),
 }
 
@@ -70,10 +70,7 @@ def _graph(study: Table2, confounded: bool) -> str:
 def conclude(cells: list[Any], level: float) -> tuple[str, str, str]:
     """Headline, detail and footnote for one n and condition. Theory says which terms are biased; chance cannot."""
     first = cells[0]
-    footnote = f"Coverage is the share of {level_percent(level)} intervals that contain the truth, "
-    footnote += f"here in {counted(first.replicates, 'dataset')}."
-    if first.failed:
-        footnote += f" Another {first.failed:,} could not be fitted (X never varied) and {_be(first.failed)} left out."
+    footnote = markup.about_coverage(level, first, "X never varied")
     if not first.replicates:
         return "No dataset could be fitted.", "Raise the sample size or the number of replicates.", footnote
 

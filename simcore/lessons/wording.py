@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 MISSING = "–"
+HUGE = 1e7  # from here on, powers of ten
 
 
 def percent(share: float, digits: int = 0) -> str:
@@ -26,7 +27,7 @@ def number(value: float, digits: int = 3) -> str:
     """Fixed decimals, with more where they would hide a value that is not zero."""
     if math.isnan(value):
         return MISSING
-    return _fixed(value, _digits(value, digits))
+    return f"{value:.1e}".replace("-", "−") if abs(value) >= HUGE else _fixed(value, _digits(value, digits))
 
 
 def _digits(value: float, least: int) -> int:
@@ -37,11 +38,13 @@ def _fixed(value: float, digits: int) -> str:
     return f"{value:z,.{digits}f}".replace("-", "−")
 
 
-def plus_minus(value: float, mcse: float) -> str:
+def plus_minus(value: float, mcse: float, digits: int = 3) -> str:
     """Both to the first digit of the error."""
     if math.isnan(value) or math.isnan(mcse):
-        return number(value)
-    digits = _digits(mcse, 3)
+        return number(value, digits)
+    if max(abs(value), mcse) >= HUGE:
+        return f"{number(value, 0)} ± {number(mcse, 0)}"
+    digits = _digits(mcse, digits if mcse < 0.1 else 1)
     return f"{_fixed(value, digits)} ± {_fixed(mcse, digits)}"
 
 

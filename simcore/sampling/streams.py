@@ -19,6 +19,7 @@ class Purpose(IntEnum):
     THRESHOLD = 6
     ROW_NOISE = 7
     ROW_THRESHOLD = 8
+    SPREAD = 9
 
 
 def stream(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:
@@ -39,6 +40,11 @@ class Block:
     @property
     def span(self) -> slice:
         return slice(self.start, self.start + self.size)
+
+
+def block_ending_at(seed: int, replicate: int) -> Block:
+    """The block whose last member is this replicate, counted from 0."""
+    return Block(seed, replicate - replicate % BLOCK, replicate % BLOCK + 1)
 
 
 def blocks(seed: int, replicates: int) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from simcore.graphs.model import StructuralModel
 from simcore.matrices import Array
-from simcore.sampling.streams import BLOCK, Block, Purpose
+from simcore.sampling.streams import Block, Purpose, block_ending_at
 
 # A Korobov lattice. The multiplier minimises the P2 criterion in ten dimensions, each with weight 0.1.
 LATTICE_POINTS, LATTICE_MULTIPLIER = 2039, 469
@@ -18,8 +18,7 @@ def draw_worlds(model: StructuralModel, block: Block) -> Array:
 
 def world_of(model: StructuralModel, seed: int, replicate: int) -> Array:
     """One replicate's coefficients, (arrows,)."""
-    start = replicate - replicate % BLOCK
-    return draw_worlds(model, Block(seed, start, replicate - start + 1))[:, -1]
+    return draw_worlds(model, block_ending_at(seed, replicate))[:, -1]
 
 
 def even_worlds(model: StructuralModel) -> Array:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from simcore.estimators.least_squares import critical_value, least_squares, residual_df
 from simcore.graphs.model import StructuralModel
-from simcore.inputs import LARGEST_N, InputError, Whole, quote
+from simcore.inputs import DATASET_ROWS, LARGEST_N, LARGEST_N_BY_ROWS, InputError, Whole, quote
 from simcore.matrices import Array
 from simcore.performance import Estimates
 from simcore.sampling.direct import DirectSampler
@@ -20,8 +20,6 @@ from simcore.sampling.worlds import draw_worlds, even_worlds, world_of
 from simcore.studies.theory import Theory, effects, population_covariance
 
 Route = Literal["direct", "rows"]
-LARGEST_N_BY_ROWS = 100_000
-LARGEST_DATASET = 1_000_000
 
 
 def sample_size_rule(terms: int, largest: int = LARGEST_N) -> Whole:
@@ -94,7 +92,7 @@ class Regression:
 
     def dataset(self, n: int, seed: int, replicate: int) -> pd.DataFrame:
         """Real rows from the world of one replicate, counted from 1: only the variables that the analyst sees."""
-        n = Whole("n", 1, LARGEST_DATASET)(n)
+        n = DATASET_ROWS(n)
         world = world_of(self.model, seed, replicate - 1)
         seen = {node.name: i for i, node in enumerate(self.model.nodes) if not node.hidden}
         rows = np.hstack([chunk[list(seen.values())] for chunk in draw_rows(self.model, world, n, seed, replicate - 1)])

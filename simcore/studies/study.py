@@ -6,9 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from simcore.cache import cached
+from simcore.export import arrow
 from simcore.inputs import InputError, Rule
 from simcore.performance import Estimates
 
@@ -67,11 +69,10 @@ class Study(ABC):
 
     def summary(self, progress: Progress = no_progress) -> pd.DataFrame:
         """One row a cell: each performance measure with its Monte Carlo error, beside the theory."""
+        return self.summary_arrow(progress).to_pandas(use_threads=False)
 
-        def compute() -> pd.DataFrame:
-            return pd.DataFrame(_join(list(map(self.measures, self.parts(progress)))) | self.theory())
-
-        return cached(self, compute)
+    def summary_arrow(self, progress: Progress = no_progress) -> pa.Table:
+        return cached(self, lambda: arrow(_join(list(map(self.measures, self.parts(progress)))) | self.theory()))
 
     def simulate(self, progress: Progress = no_progress) -> Estimates:
         """All results as arrays (cells, replicates)."""

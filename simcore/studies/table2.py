@@ -100,4 +100,4 @@ class Table2(Study):
     def dataset(self, n: int, confounded: bool, replicate: int = 1) -> pd.DataFrame:
         """Real rows of Y, X, Z, L, J and W from one replicate's world."""
         regression = self.regression(inputs.Flag("confounded")(confounded))
-        return regression.dataset(n, self.seed, replace(inputs.REPLICATES, name="replicate")(replicate))
+        return regression.dataset(n, self.seed, inputs.REPLICATE(replicate))

@@ -41,7 +41,7 @@ def miss_rates(estimates: Estimates) -> pd.DataFrame:
         rows.append(
             {
                 "term": term,
-                **estimates.pooled_misses(estimates.keys["confounded"] & (estimates.keys["term"] == term)),
+                **estimates.where(confounded=True, term=term).pooled_misses(),
                 "published_miss_rate": missed.mean(),
                 "published_miss_mean_abs_error": np.average(theirs.published_miss_mean_abs_error, weights=missed),
             }

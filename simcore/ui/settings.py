@@ -13,12 +13,14 @@ from simcore.ui.view import Setting, View
 PAGE_REPLICATES = replace(inputs.REPLICATES, high=10_000)
 
 
-def study_settings(study: type[Study], *names: str, n: int) -> dict[str, Setting]:
+def study_settings(
+    study: type[Study], *names: str, n: int, span: tuple[int, int] = SPAN, replicates: int = REPLICATES
+) -> dict[str, Setting]:
     """The slider's n, the settings common to all studies, and those named, with the study's defaults and rules."""
     defaults = {field.name: field.default for field in fields(study)}  # type: ignore[arg-type]
-    size = Setting(n, inputs.Whole("n", *SPAN), always_linked=True)
+    size = Setting(n, inputs.Whole("n", *span), always_linked=True)
     own = {name: Setting(defaults[name], study.RULES[name]) for name in ("level", "seed", *names)}
-    return {"n": size, "replicates": Setting(REPLICATES, PAGE_REPLICATES), **own}
+    return {"n": size, "replicates": Setting(replicates, PAGE_REPLICATES), **own}
 
 
 def number_box(view: View, name: str, label: str, step: float, about: str | None = None) -> None:
@@ -28,6 +30,16 @@ def number_box(view: View, name: str, label: str, step: float, about: str | None
     kind = type(step)
     shape = "%d" if kind is int else "%g"
     st.number_input(label, kind(low), kind(high), step=step, format=shape, help=about, width=190, **view.bind(name))
+
+
+def slider(view: View, name: str, label: str, step: float, about: str | None = None) -> None:
+    rule = view.settings[name].rule
+    assert isinstance(rule, inputs.Real)
+    st.slider(label, float(rule.low), float(rule.high), step=step, format="%g", help=about, **view.bind(name))
+
+
+def draw_another(view: View) -> None:
+    st.button("Draw another", on_click=lambda: view.set(dataset=view["dataset"] % inputs.REPLICATE.high + 1))
 
 
 def common_boxes(view: View) -> None:

@@ -69,6 +69,9 @@ class View:
             except InputError as error:
                 self.messages.append(str(error))
 
+    def defaults(self, *names: str) -> dict[str, Any]:
+        return {name: self.settings[name].default for name in names}
+
     def bind(self, name: str, shown: object = None) -> dict[str, Any]:
         """Arguments that tie a Streamlit widget to a setting. `shown` stands in for a value that it cannot offer."""
         key = f"{self.page}.{name}"

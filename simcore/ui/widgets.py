@@ -1,6 +1,8 @@
 """Small pieces of a page."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import streamlit as st
 
 from simcore.charts.base import Spec
 from simcore.export import as_csv
+from simcore.studies.study import Progress
 
 WEB = Path(__file__).parent / "web"
 
@@ -20,6 +23,21 @@ def notice(text: str) -> None:
 
 def chart(spec: Spec, alt: str, **datasets: bytes) -> None:
     st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=alt)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A bar that appears only if the work takes a while, and goes when it ends."""
+    place, due = st.empty(), time.monotonic() + 0.2
+
+    def show(share: float) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            place.progress(share, label)
+            due = time.monotonic() + 0.1
+
+    yield show
+    place.empty()
 
 
 def download(label: str, name: str, table: Callable[[], pd.DataFrame]) -> None:

@@ -23,7 +23,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function publish() {
     const values = { n: root.sizes[slider.value] };
-    for (const box of boxes) values[box.name] = box.checked;
+    for (const box of boxes) values[box.name] = document.body.dataset[box.name] = box.checked;
     readout.textContent = slider.ariaValueText = `n = ${values.n.toLocaleString("en")}`;
     if (JSON.stringify(values) !== JSON.stringify(document.body.value)) {
       document.body.value = values;

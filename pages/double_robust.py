@@ -1,0 +1,221 @@
+from dataclasses import replace
+
+import streamlit as st
+
+from simcore import inputs
+from simcore.charts.curves import coverage_spec
+from simcore.charts.double_robust import ZIP_INTERVALS, bias_map_spec, propensities_spec, zip_spec
+from simcore.charts.intervals import intervals_spec
+from simcore.lessons import double_robust_details as details
+from simcore.lessons.double_robust import (
+    BROKEN,
+    NAMES,
+    ROBUST,
+    SIZES,
+    SPAN,
+    FirstScreen,
+    first_screen,
+    model,
+    scenario_name,
+)
+from simcore.lessons.double_robust_steps import steps
+from simcore.lessons.live import slider_sizes
+from simcore.studies.double_robust import DoubleRobust
+from simcore.studies.workshop_theory import bias_by_pattern
+from simcore.ui.live import live, live_controls
+from simcore.ui.settings import common_boxes, draw_another, number_box, slider, study_settings
+from simcore.ui.view import Setting, open_view
+from simcore.ui.widgets import chart, download, progress_bar
+
+TABS = {
+    "results": "Results",
+    "why": "Why",
+    "steps": "One dataset, step by step",
+    "diagnostics": "Diagnostics",
+    "hard": "The hard case",
+    "limits": "Limits",
+}
+PROCESS = ("outcome_sd", "propensity_interaction", "outcome_interaction", "steepness", "bound")
+HARD_SIZES = (200, 1000, 5000)
+view = open_view(
+    "double-robust",
+    {
+        **{name: Setting(False, inputs.Flag(name)) for name in BROKEN},
+        **study_settings(DoubleRobust, *PROCESS, "confounding", n=500, span=SPAN, replicates=DoubleRobust.replicates),
+        "tab": Setting("results", inputs.Choice("tab", list(TABS))),
+        "all_methods": Setting(False, inputs.Flag("all_methods")),
+        "dataset": Setting(1, inputs.REPLICATE),
+        "hard_n": Setting(1000, inputs.Choice("hard_n", HARD_SIZES)),
+    },
+)
+n, propensity, outcome = view["n"], model(view["propensity_wrong"]), model(view["outcome_wrong"])
+study = DoubleRobust(n=slider_sizes(n, SIZES), **view.pick("replicates", "level", "seed", *PROCESS))
+screen = first_screen(study)
+here, at_n = screen.summary[screen.summary.n == n], replace(study, n=[n])
+scenario = f"{scenario_name(propensity, outcome)}. The two boxes at the top choose the scenario."
+
+
+def two_by_two(shown: FirstScreen, key: str) -> None:
+    for row, (scores, intervals) in enumerate(zip(shown.scores, shown.intervals, strict=True)):
+        live(scores, f"{key}-{row}")
+        alt = f"Intervals against the true effect, with the propensity model {model(bool(row))}."
+        chart(intervals_spec(4, ("n",), 150 + 18 * row, key=bool(row)), alt, **intervals)
+
+
+with st.container(key="nl-first-screen"):
+    st.title("Two models, two chances: how many can be wrong?", anchor=False)
+    live_controls(
+        view, study.n, dict(zip(BROKEN, ["Break the propensity model", "Break the outcome model"], strict=True))
+    )
+    scenarios, side = st.columns([9, 4], gap="medium")
+    with scenarios:
+        two_by_two(screen, "scores")
+    with side:
+        live(screen.conclusion, "conclusion")
+        alt = "Coverage against sample size in the chosen scenario. The tab Results has it as a table."
+        chart(coverage_spec(("AIPW", "TMLE"), SPAN, BROKEN, 225), alt, curves=screen.curves)
+        st.caption("Points: simulated. Lines: large-sample theory.")
+
+st.markdown(
+    "The *propensity model* predicts who gets the treatment A from two covariates, X1 and X2. The *outcome model* "
+    "predicts Y. Breaking either drops its X1·X2 interaction. *AIPW* (augmented inverse-probability weighting) and "
+    f"*TMLE* (targeted maximum likelihood) each use both models to estimate the average effect, which is "
+    f"{study.process.effect:g}. All four scenarios fit the same datasets."
+)
+with st.expander("Settings"), st.container(horizontal=True, vertical_alignment="bottom"):
+    common_boxes(view)
+    number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
+    st.button("Reset the process", on_click=lambda: view.set(**view.defaults(*PROCESS)))
+
+
+def results() -> None:
+    st.toggle("Add regression and IPW, which each use one model", **view.bind("all_methods"))
+    cells = here if view["all_methods"] else here[here.estimator.isin(ROBUST)]
+    names = ["bias", "limit_bias", "empirical_sd", "model_se", "rmse", "coverage"]
+    st.html(details.results_table(cells, names, f"At n = {n:,}"))
+    st.markdown(
+        "Coverage is how often the method's interval contains the truth over many datasets. It is not the chance that "
+        "one given interval does. Good coverage does not show that an estimate is unbiased or precise, since a wide "
+        "interval hides much. *Model SE* is the spread that a method claims: from the influence function for AIPW and "
+        "TMLE, and from the sandwich formula for the others. *Empirical SD* is the spread that it has."
+    )
+    st.markdown(details.widths(here))
+    narrow = {"propensity_interaction": -2, "n": 5000, "propensity_wrong": True, "outcome_wrong": False}
+    st.button("Show intervals that are too narrow", on_click=lambda: view.set(**view.defaults(*PROCESS) | narrow))
+
+    compared = details.comparison(at_n)
+    st.subheader("Zip plot", anchor=False)
+    for name, column in zip(ROBUST, st.columns(2), strict=True):
+        with column:
+            alt = f"{NAMES[name]}'s intervals, ranked by their distance from the truth."
+            chart(zip_spec() | {"title": NAMES[name]}, alt, zip=compared.zips[propensity, outcome, name])
+    st.caption(
+        f"{scenario} Up to {ZIP_INTERVALS} intervals, evenly spaced in rank. The misses begin at the height of the "
+        "coverage, and bias tips the zip to one side."
+    )
+    st.html(compared.html)
+    with st.container(horizontal=True):
+        download("Download for every n", "double-robust-summary", study.summary)
+        download("Download each replicate", "double-robust-estimates", at_n.estimates)
+        download("Download the differences", "double-robust-differences", lambda: compared.differences)
+
+
+def why() -> None:
+    st.markdown(
+        "In each covariate pattern, AIPW's bias is a propensity error times an outcome error. Make either one zero and "
+        "the product is zero. Below, e₀ is the true propensity, and δ₁ and δ₀ are the outcome model's errors with and "
+        "without treatment."
+    )
+    st.latex(r"(e - e_0) \times \left[ \frac{\delta_1}{e} + \frac{\delta_0}{1 - e} \right]")
+    numbers, picture = st.columns(2, gap="large")
+    with numbers:
+        slider(view, "propensity_interaction", "Propensity interaction", 0.1)
+        slider(view, "outcome_interaction", "Outcome interaction", 0.1)
+        patterns = bias_by_pattern(study.workshop, propensity, outcome, study.bound)
+        st.html(details.pattern_table(patterns))
+        st.caption(scenario)
+        st.markdown(details.why(study, patterns, details.scenario_cell(here, propensity, outcome)))
+        with st.container(horizontal=True):
+            if "right" in (propensity, outcome):
+                st.button("Break both models", on_click=lambda: view.set(**dict.fromkeys(BROKEN, True)))
+            download("Download the patterns", "double-robust-patterns", lambda: patterns)
+    with picture:
+        alt = "A map of AIPW's exact bias over the two interactions."
+        data = {"map": details.bias_map(study.steepness, study.bound), "here": details.here_on_map(study)}
+        chart(bias_map_spec(details.MAP_STEP, details.MAP_EDGE), alt, **data)
+        axes = "where the outcome interaction is 0" if study.bound else "along both axes, where one model is right"
+        st.caption(f"AIPW's exact bias with both interactions dropped. It is zero {axes}. The ring marks your sliders.")
+
+
+def one_dataset() -> None:
+    replicate = view["dataset"]
+    worked = steps(study, n, replicate, propensity, outcome)
+    with st.container(horizontal=True):
+        draw_another(view)
+        download("Download its rows", f"double-robust-dataset-{replicate}", lambda: study.dataset(n, replicate))
+        download("Download its cells", f"double-robust-cells-{replicate}", lambda: worked.cells)
+    st.html(worked.html)
+    st.caption(scenario)
+    st.markdown(worked.text)
+    st.caption(
+        "This TMLE has one clever covariate and a linear update. R's tmle and zEpid use two and a logistic update, so "
+        "they differ slightly."
+    )
+
+
+def diagnostics() -> None:
+    st.markdown(
+        "*Overlap* means that every pattern has both treated and untreated people. As propensities near 0 or 1, a few "
+        "rows carry huge weights and fits begin to fail. Bounding the propensities tames the weights, but a bounded "
+        "model is no longer the right one."
+    )
+    numbers, picture = st.columns([3, 2], gap="large")
+    found = details.overlap(at_n)
+    with numbers:
+        slider(view, "steepness", "Worsen overlap: multiply the covariates' pull on treatment by", 0.25)
+        slider(view, "bound", "Keep propensities this far from 0 and 1 (0 is off)", 0.01)
+        st.html(found.html)
+    with picture:
+        alt = "Fitted against true propensities for the four patterns."
+        chart(propensities_spec(tuple(details.VERSIONS.values())), alt, propensities=found.propensities)
+        st.caption("The median fit, and the range of the middle 90%. A model on the diagonal is right.")
+    st.html(details.weights_table(here))
+    st.html(details.checks_table(study))
+    download("Download the patterns", "double-robust-overlap", lambda: found.patterns)
+
+
+def hard_case() -> None:
+    st.markdown(
+        "Kang and Schafer (2007) built a design whose wrong models look nearly right: they see four covariates only "
+        "through smooth transformations. Their paper estimates a mean with missing data. The treatment effect of 10 is "
+        "our adaptation."
+    )
+    st.radio("Sample size", HARD_SIZES, format_func="{:,}".format, horizontal=True, **view.bind("hard_n"))
+    hard = details.hard_case(study, view["hard_n"])
+    with progress_bar("Drawing every row") as progress:
+        summary = hard.summary(progress)
+    st.markdown(details.about_hard_case(summary))
+    names = ["median_error", "median_abs_error", "bias", "rmse", "coverage", *["clipped_share"] * bool(study.bound)]
+    bounded = f"bounded at {study.bound:g}" if study.bound else "not bounded"
+    st.html(details.results_table(summary, names, f"Kang–Schafer at n = {hard.n[0]:,}, propensities {bounded}"))
+    download("Download this table", "kang-schafer-summary", lambda: summary)
+
+
+def limits() -> None:
+    st.markdown(
+        "A simulation shows what a method does in the worlds that we chose to build. It cannot show that your study is "
+        "one of them, that your models are right, or which method is best in general. Above all, it cannot show that "
+        "you measured every confounder. Double robustness forgives a wrong formula, not a missing variable."
+    )
+    slider(
+        view, "confounding", "Add an unmeasured confounder U, with this effect on treatment's log-odds and on Y", 0.1
+    )
+    hidden, sentence = details.with_confounder(study, view["confounding"], n)
+    st.markdown(sentence)
+    two_by_two(first_screen(hidden), "limits")
+    st.html(details.checks_table(hidden))
+    download("Download for every n", "double-robust-confounded", hidden.summary)
+
+
+with view.tabs(TABS):
+    dict(zip(TABS, [results, why, one_dataset, diagnostics, hard_case, limits], strict=True))[view["tab"]]()

@@ -1,0 +1,128 @@
+"""The two nuisance models, fitted to a batch of datasets. A fit that fails is NaN throughout."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from simcore.matrices import Array, cholesky, solve
+from simcore.sampling.cells import Cells
+
+NEWTON_STEPS = 25  # a separated fit gains about one unit of log-odds a step, for ever
+CONVERGED = 1e-5  # the last step's root-mean-square change in log-odds; what remains is about its square
+LARGEST_LOG_ODDS = 100  # keeps the powers of the weights finite
+
+
+@dataclass(frozen=True)
+class Design:
+    """A model's terms, intercept included: (terms, cells), or (replicates, terms, cells) where datasets differ."""
+
+    columns: Array
+
+    def predict(self, coefficients: Array) -> Array:
+        """X·b: (terms, replicates) → (replicates, cells)"""
+        if self.columns.ndim == 2:
+            return coefficients.T @ self.columns
+        return (np.ascontiguousarray(coefficients.T)[:, None] @ self.columns)[:, 0]
+
+    def total(self, values: Array) -> Array:
+        """X′·v: (replicates, cells) → (terms, replicates)"""
+        if self.columns.ndim == 2:
+            return self.columns @ values.T
+        return (self.columns @ values[..., None])[..., 0].T
+
+    def factor(self, weights: Array) -> Array:
+        """The Cholesky factor of X′·W·X: (replicates, cells) → (terms, terms, replicates)"""
+        if self.columns.ndim == 2:
+            return cholesky((self._products @ weights.T).reshape(len(self.columns), -1, len(weights)), np.nan)
+        return cholesky(((self.columns * weights[:, None]) @ self.columns.mT).transpose(1, 2, 0), np.nan)
+
+    @cached_property
+    def _products(self) -> Array:
+        return (self.columns[:, None] * self.columns).reshape(-1, self.columns.shape[1])
+
+    def keep(self, replicates: NDArray) -> "Design":
+        return self if self.columns.ndim == 2 else Design(self.columns[replicates])
+
+
+def logistic_regression(cells: Cells, design: Design) -> Array:
+    """Fitted log-odds of treatment, (replicates, cells), by Newton's method. NaN unless it converges."""
+    count, successes = np.broadcast_to(cells.count, cells.mean.shape), cells.count * cells.treated
+    fitted, log_odds = np.full(count.shape, np.nan), np.zeros(count.shape)
+    active, chance = np.arange(len(count)), np.full(count.shape, 0.5)
+    for _ in range(NEWTON_STEPS):
+        expected = count * chance
+        step = design.predict(solve(design.factor(expected * (1 - chance)), design.total(successes - expected)))
+        log_odds += step
+        size = np.sqrt(np.vecdot(step, step) / step.shape[1])
+        if not (going := size > CONVERGED).all():
+            done = size <= CONVERGED
+            fitted[active[done]] = log_odds[done]
+            active, log_odds, count, successes = active[going], log_odds[going], count[going], successes[going]
+            design = design.keep(going)
+            if not active.size:
+                break
+        chance = 1 / (1 + np.exp(-np.maximum(log_odds, -LARGEST_LOG_ODDS)))
+    return fitted
+
+
+@dataclass(frozen=True)
+class PropensityFit:
+    """e(X) = P(A = 1 | X). Arrays are (replicates, cells)."""
+
+    design: Design
+    unbounded: Array  # e as fitted
+    clipped: NDArray[np.bool_]
+    treated_weight: Array  # 1/e, after any bound
+    untreated_weight: Array  # 1/(1 − e)
+    clever: Array  # H = A/e − (1 − A)/(1 − e)
+
+
+def fit_propensity(cells: Cells, design: Design, bound: float = 0) -> PropensityFit:
+    """With a `bound`, the weights use propensities clipped to [bound, 1 − bound]."""
+    log_odds = logistic_regression(cells, design)
+    limit = min(-logit(bound), LARGEST_LOG_ODDS)
+    odds = np.exp(np.clip(log_odds, -limit, limit))
+    treated, untreated = 1 + 1 / odds, 1 + odds
+    clever = cells.treated * treated - (1 - cells.treated) * untreated
+    unbounded = expit(log_odds) if bound else 1 / treated
+    return PropensityFit(design, unbounded, np.abs(log_odds) > limit, treated, untreated, clever)
+
+
+@dataclass(frozen=True)
+class OutcomeDesign:
+    """The outcome model's columns, each shaped as for a Design."""
+
+    observed: Array
+    contrast: Array  # with everyone treated, less with no one
+
+
+@dataclass(frozen=True)
+class OutcomeFit:
+    """m(a, X) = E[Y | A = a, X]. Arrays are (replicates, cells)."""
+
+    observed: Array  # m(A, X)
+    effect: Array  # m(1, X) − m(0, X)
+    residual: Array  # Y − m(A, X)
+    leverage: Array  # n times the pull of one row's outcome on the mean of `effect`
+    treated: Array
+
+    @cached_property
+    def if_untreated(self) -> Array:
+        return self.observed - self.treated * self.effect
+
+    @cached_property
+    def if_treated(self) -> Array:
+        return self.if_untreated + self.effect
+
+
+def fit_outcome(cells: Cells, terms: OutcomeDesign) -> OutcomeFit:
+    """Least squares."""
+    design, contrast = Design(terms.observed), Design(terms.contrast)
+    count = np.broadcast_to(cells.count, cells.mean.shape)
+    factor = design.factor(count)
+    coefficients = solve(factor, design.total(count * cells.mean))
+    observed, leverage = design.predict(coefficients), design.predict(solve(factor, contrast.total(count)))
+    return OutcomeFit(observed, contrast.predict(coefficients), cells.mean - observed, leverage, cells.treated)

@@ -1,0 +1,208 @@
+"""The double-robustness lesson's tabs: results, why, diagnostics, the hard case and the limits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from simcore.charts.base import pack
+from simcore.charts.double_robust import zip_data
+from simcore.estimators.nuisance import fit_propensity
+from simcore.lessons import markup
+from simcore.lessons.double_robust import NAMES, ROBUST, scenario_name, width_verdict
+from simcore.lessons.wording import counted, number, percent, plus_minus
+from simcore.studies import workshop_theory as theory
+from simcore.studies.batch import MODELS, Model
+from simcore.studies.double_robust import DoubleRobust
+
+MAP_STEP, MAP_EDGE = 0.2, 3.0
+VERSIONS = {"right": "Right model", "wrong": "Wrong model"}
+
+
+def results_table(cells: pd.DataFrame, names: list[str], caption: str) -> str:
+    keys = {"Method": cells.estimator.map(NAMES), "Propensity": cells.propensity, "Outcome": cells.outcome}
+    table = markup.table(keys | markup.measures(cells, names), f"{caption}, ± Monte Carlo standard error")
+    return table + "<small>Where Fitted is 0, no dataset was usable.</small>" * bool((cells.replicates == 0).any())
+
+
+def pattern_names(x1: pd.Series, x2: pd.Series) -> list[str]:
+    return [f"{a:+.0f}, {b:+.0f}".replace("-", "−") for a, b in zip(x1, x2, strict=True)]
+
+
+def widths(cells: pd.DataFrame) -> str:
+    ratio = cells[cells.estimator == "aipw"].set_index(["propensity", "outcome"]).limit_se_ratio
+    return (
+        "**A robust estimate does not make a robust interval.** In large samples AIPW's intervals are "
+        f"{width_verdict(ratio['right', 'wrong'])} with only the outcome model broken, and "
+        f"{width_verdict(ratio['wrong', 'right'])} with only the propensity model broken."
+    )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    differences: pd.DataFrame
+    html: str
+    zips: dict[tuple[str, str, str], bytes]
+
+
+@lru_cache(maxsize=32)
+def comparison(study: DoubleRobust) -> Comparison:
+    """AIPW against TMLE on the same datasets, for a study of one size."""
+    estimates = study.simulate()
+    aipw, tmle = (estimates.where(estimator=name) for name in ROBUST)
+    table = pd.DataFrame({name: aipw.keys[name] for name in ("n", "propensity", "outcome")} | aipw.minus(tmle))
+    table.loc[table.difference.abs() + table.difference_mcse < 1e-9, ["difference", "difference_mcse"]] = 0
+    columns = {
+        "Scenario": map(scenario_name, table.propensity, table.outcome),
+        "Fitted": [f"{count:,}" for count in table.replicates],
+        "AIPW − TMLE": markup.measure(table, "difference"),
+        "Verdict": map(difference_verdict, table.difference, table.difference_mcse),
+    }
+    zips: dict[tuple[str, str, str], bytes] = {
+        (e, m, name): zip_data(estimates.where(propensity=e, outcome=m, estimator=name))
+        for e in MODELS
+        for m in MODELS
+        for name in ROBUST
+    }
+    return Comparison(table, markup.table(columns, "The paired difference, dataset by dataset"), zips)
+
+
+def difference_verdict(difference: float, mcse: float) -> str:
+    if np.isnan(mcse):
+        return "too few fits to tell"
+    if mcse == 0:
+        return "identical in every dataset"
+    return "within Monte Carlo error" if abs(difference) <= 2 * mcse else "beyond Monte Carlo error"
+
+
+def pattern_table(patterns: pd.DataFrame) -> str:
+    columns = {
+        "X1, X2": [*pattern_names(patterns.X1, patterns.X2), "Sum"],
+        "Share": [*map(percent, patterns.share), ""],
+        "× Propensity error": [*map(number, patterns.propensity_error), ""],
+        "× Outcome error": [*map(number, patterns.outcome_error), ""],
+        "= Bias": [number(bias, 4) for bias in (*patterns.bias, patterns.bias.sum())],
+    }
+    return markup.table(columns, "AIPW's bias with endless data, pattern by pattern")
+
+
+def why(study: DoubleRobust, patterns: pd.DataFrame, cell: pd.Series) -> str:
+    exact = patterns.bias.sum()
+    text = f"The four products add up to **{number(exact, 4)}**. "
+    if cell.replicates < 2:
+        text += f"At n = {cell.n:,} too few datasets could be fitted to check it."
+    else:
+        agrees = abs(cell.bias - exact) <= 2 * cell.bias_mcse
+        text += f"At n = {cell.n:,} the simulation finds {plus_minus(cell.bias, cell.bias_mcse)}, "
+        text += "within Monte Carlo error of it." if agrees else "further off, through chance or the finite sample."
+    for name in ("propensity", "outcome"):
+        if getattr(study, f"{name}_interaction") == 0:
+            text += f" **With the {name} interaction at 0, the “wrong” {name} model is now right.**"
+    return text
+
+
+@lru_cache(maxsize=32)
+def bias_map(steepness: float, bound: float) -> bytes:
+    grid = np.linspace(-MAP_EDGE, MAP_EDGE, round(2 * MAP_EDGE / MAP_STEP) + 1).round(9)
+    return pack(theory.bias_map(DoubleRobust(steepness=steepness).workshop, bound, grid))
+
+
+def here_on_map(study: DoubleRobust) -> bytes:
+    return pack(
+        pd.DataFrame({name: [getattr(study, name)] for name in ("propensity_interaction", "outcome_interaction")})
+    )
+
+
+def checks_table(study: DoubleRobust) -> str:
+    checks = theory.model_checks(study.workshop).sort_values("model", ascending=False, kind="stable")
+    columns: dict[str, Iterable[object]] = {
+        "Model": [
+            f"{name.capitalize()}, “{version}”" for name, version in zip(checks.model, checks.version, strict=True)
+        ],
+        "Contains the truth?": np.where(checks.error == 0, "yes", "no"),
+        "Largest error": map(number, checks.error),
+    }
+    if study.confounding:
+        columns["Largest error that the data can show"] = map(number, checks.visible_error)
+    return markup.table(columns, "Each model, fitted to endless data")
+
+
+@dataclass(frozen=True)
+class Overlap:
+    patterns: pd.DataFrame
+    html: str
+    propensities: bytes
+
+
+@lru_cache(maxsize=32)
+def overlap(study: DoubleRobust) -> Overlap:
+    """Counts and fitted propensities by pattern, for a study of one size."""
+    process = study.workshop
+    batches = list(process.draw(study.n[0], study.replicates, study.seed))
+    counts = np.concatenate([batch.cells.count for batch in batches]).reshape(-1, 4, 2)
+    means, errors = counts.mean(axis=0), pd.DataFrame(counts.reshape(-1, 8)).sem().to_numpy().reshape(4, 2)
+    table = pd.DataFrame({"X1": process.variables[1, ::2], "X2": process.variables[2, ::2]}).assign(
+        true_propensity=process.propensity[::2],
+        treated=means[:, 1],
+        treated_mcse=errors[:, 1],
+        untreated=means[:, 0],
+        untreated_mcse=errors[:, 0],
+        one_arm_datasets=(counts.min(axis=2) == 0).sum(axis=0),
+    )
+    points = []
+    for version in MODELS:
+        fits = [fit_propensity(batch.cells, batch.propensity[version], study.bound) for batch in batches]
+        fitted = pd.DataFrame(1 / np.concatenate([fit.treated_weight[:, ::2] for fit in fits]))
+        spread = fitted.quantile([0.05, 0.5, 0.95]).T.set_axis(["low", "median", "high"], axis=1)
+        points.append(spread.assign(series=VERSIONS[version], truth=table.true_propensity))
+        table[f"median_fitted_{version}"] = spread["median"]
+    columns = {
+        "X1, X2": pattern_names(table.X1, table.X2),
+        "True propensity": map(number, table.true_propensity),
+        "Treated": [plus_minus(*pair, digits=1) for pair in zip(table.treated, table.treated_mcse, strict=True)],
+        "Untreated": [plus_minus(*pair, digits=1) for pair in zip(table.untreated, table.untreated_mcse, strict=True)],
+        "Datasets lacking an arm": [f"{count:,}" for count in table.one_arm_datasets],
+    }
+    caption = f"Mean counts by pattern in {counted(study.replicates, 'dataset')} of n = {study.n[0]:,}"
+    return Overlap(table, markup.table(columns, caption), pack(pd.concat(points).dropna()))
+
+
+def weights_table(cells: pd.DataFrame) -> str:
+    rows = cells[(cells.estimator == "ipw") & (cells.outcome == "right")]
+    names = ["extreme_share", "clipped_share", "median_largest_weight", "max_largest_weight"]
+    return markup.table({"Propensity": rows.propensity} | markup.measures(rows, names), "Fits and weights")
+
+
+def hard_case(study: DoubleRobust, n: int) -> DoubleRobust:
+    shared = {name: getattr(study, name) for name in ("seed", "level", "outcome_sd", "bound")}
+    return DoubleRobust(design="kang-schafer", n=[n], replicates=min(study.replicates, 2000), **shared)
+
+
+def about_hard_case(summary: pd.DataFrame) -> str:
+    cells = summary.set_index(["propensity", "outcome", "estimator"])
+    right, wrong = cells.loc["right", "right", "aipw"], cells.loc["wrong", "wrong", "aipw"]
+    return (
+        f"**AIPW's typical (median absolute) error is {number(right.median_abs_error, 2)} with both models right and "
+        f"{number(wrong.median_abs_error, 2)} with both wrong**, where its RMSE is {number(wrong.rmse, 2)}. The largest "
+        f"weight that the wrong propensity model gave to one row was {number(wrong.max_largest_weight, 0)}. "
+        "A few such datasets can dominate a mean and its Monte Carlo error, so read the medians first."
+    )
+
+
+def with_confounder(study: DoubleRobust, confounding: float, n: int) -> tuple[DoubleRobust, str]:
+    """The study with an unmeasured confounder, and what it does when both models have their right terms."""
+    hidden = replace(study, confounding=confounding)
+    if not confounding:
+        return hidden, "With no unmeasured confounder, nothing has changed yet."
+    cells = replace(hidden, n=[n]).summary().set_index(["propensity", "outcome", "estimator"]).loc["right"].loc["right"]
+    return hidden, (
+        f"**With both models “right”, AIPW settles {number(cells.limit_bias['aipw'])} from the truth and TMLE "
+        f"{number(cells.limit_bias['tmle'])}.** The propensity model still matches all that the data can show, so no "
+        "check of its fit would warn you."
+    )
+
+
+def scenario_cell(cells: pd.DataFrame, propensity: Model, outcome: Model) -> pd.Series:
+    return cells.set_index(["propensity", "outcome", "estimator"]).loc[propensity, outcome, "aipw"]

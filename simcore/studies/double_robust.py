@@ -1,0 +1,150 @@
+"""AIPW, TMLE, regression and IPW, with the propensity model, the outcome model, neither or both wrong."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import product
+from typing import ClassVar, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from simcore import inputs
+from simcore.estimators.average_effect import BOUND, ESTIMATORS, STANDARD_ERRORS, wald
+from simcore.estimators.nuisance import PropensityFit
+from simcore.matrices import Array
+from simcore.performance import Estimates, Usable, with_mcse
+from simcore.sampling.cells import Cells
+from simcore.studies.batch import MODELS
+from simcore.studies.kang_schafer import KangSchafer
+from simcore.studies.study import Columns, Progress, Study, no_progress
+from simcore.studies.workshop_process import WorkshopProcess
+from simcore.studies.workshop_theory import large_sample
+
+DesignName = Literal["workshop", "kang-schafer"]
+USUAL_N = {"workshop": 500, "kang-schafer": 1000}
+WORKSHOP_ONLY = ("propensity_interaction", "outcome_interaction", "steepness", "confounding")
+MOST_ROWS = 1_000_000_000
+EXTREME = 0.05  # a propensity this close to 0 or 1 counts as extreme
+OVERLAP = ("extreme_share", "clipped_share", "largest_weight")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoubleRobust(Study):
+    """The study's settings. Without `n`, it is 500 for the workshop design and 1,000 for Kang–Schafer."""
+
+    n: Sequence[int] = ()
+    replicates: int = 1000
+    seed: int = 1
+    level: float = 0.95
+    design: DesignName = "workshop"
+    outcome_sd: float = 1.0
+    bound: float = 0.0
+    propensity_interaction: float = -0.4
+    outcome_interaction: float = 0.6
+    steepness: float = 1.0
+    confounding: float = 0.0
+
+    RULES: ClassVar = {
+        "n": inputs.Several("n", inputs.Whole("n", 10, inputs.LARGEST_N, "Fewer rows cannot fit both models.")),
+        "replicates": inputs.REPLICATES,
+        "seed": inputs.SEED,
+        "level": inputs.LEVEL,
+        "design": inputs.Choice("design", get_args(DesignName)),
+        # Without noise a right model fits perfectly, and coverage would be decided by rounding error.
+        "outcome_sd": inputs.Real("the outcome SD", 0.001, inputs.OUTCOME_SD.high),
+        "bound": BOUND,
+        "propensity_interaction": inputs.Real("the propensity interaction", -3, 3),
+        "outcome_interaction": inputs.Real("the outcome interaction", -3, 3),
+        "steepness": inputs.Real("steepness", 0, 6),
+        "confounding": inputs.Real("confounding", 0, 2),
+    }
+
+    def __post_init__(self) -> None:
+        if isinstance(self.n, tuple) and not self.n:
+            object.__setattr__(self, "n", USUAL_N[str(self.RULES["design"](self.design))])
+        super().__post_init__()
+        if self.design == "kang-schafer":
+            inputs.Whole("With Kang–Schafer, n", 10, inputs.LARGEST_N_BY_ROWS)(max(self.n))
+            if (rows := sum(self.n) * self.replicates) > MOST_ROWS:
+                raise inputs.InputError(
+                    f"That is {rows:,} rows, and the limit is {MOST_ROWS:,}. Ask for fewer replicates."
+                )
+            for field in fields(self):
+                if field.name in WORKSHOP_ONLY and getattr(self, field.name) != field.default:
+                    raise inputs.InputError(f"{field.name} belongs to the workshop design, not to Kang–Schafer.")
+
+    @property
+    def datasets(self) -> int:
+        return len(self.n) * self.replicates
+
+    @property
+    def estimates_per_dataset(self) -> int:
+        return len(MODELS) ** 2 * len(ESTIMATORS)
+
+    @property
+    def slow(self) -> bool:
+        return self.datasets > 100_000 or self.design == "kang-schafer"
+
+    @property
+    def workshop(self) -> WorkshopProcess:
+        return WorkshopProcess(self.outcome_sd, *(getattr(self, name) for name in WORKSHOP_ONLY))
+
+    @property
+    def process(self) -> WorkshopProcess | KangSchafer:
+        return self.workshop if self.design == "workshop" else KangSchafer(self.outcome_sd)
+
+    def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
+        process, keys = self.process, np.array(list(product(MODELS, ESTIMATORS))).T
+        cost = np.cumsum([0, *(self.n if self.design == "kang-schafer" else np.ones(len(self.n)))])
+        for i, n in enumerate(self.n):
+            results = np.empty((len(MODELS), keys.shape[1], 2, self.replicates))
+            overlap, done = np.empty((len(MODELS), len(OVERLAP), self.replicates)), 0
+            for batch in process.draw(n, self.replicates, self.seed):
+                progress(np.interp(i + done / self.replicates, range(len(cost)), cost / cost[-1]))
+                span = slice(done, done := done + len(batch.cells.mean))
+                estimates, propensities = batch.estimate(self.bound)
+                results[..., span] = estimates.reshape(*results.shape[:3], -1)
+                overlap[..., span] = [_overlap(batch.cells, fit) for fit in propensities]
+            for model, result, diagnostics in zip(MODELS, results, overlap, strict=True):
+                shape = result[:, 0].shape
+                yield Estimates(
+                    {"n": np.full(shape[0], n), "propensity": np.full(shape[0], model)}
+                    | {"outcome": keys[0], "estimator": keys[1]},
+                    {"truth": np.broadcast_to(process.effect, shape), **wald(result[:, 0], result[:, 1], self.level)}
+                    | {name: np.broadcast_to(row, shape) for name, row in zip(OVERLAP, diagnostics, strict=True)},
+                )
+
+    def measures(self, part: Estimates) -> Columns:
+        usable, error = Usable(part.fitted), part.error
+        extreme, clipped, weight = (part.values[name][:1] for name in OVERLAP)  # a part has one propensity model
+        converged = Usable(np.isfinite(weight))
+        overlap = with_mcse(
+            {
+                "extreme_share": converged.mean_and_mcse(extreme),
+                "clipped_share": converged.mean_and_mcse(clipped),
+                "median_largest_weight": converged.median(weight),
+            }
+        ) | {"max_largest_weight": np.fmax.reduce(weight, axis=1)}
+        return {
+            **part.measures(),
+            **with_mcse({"median_error": usable.median(error), "median_abs_error": usable.median(np.abs(error))}),
+            **{name: np.repeat(value, len(error)) for name, value in overlap.items()},
+            "se_method": np.array([STANDARD_ERRORS[name] for name in part.keys["estimator"]]),
+        }
+
+    def theory(self) -> Columns:
+        if self.design == "workshop":
+            return large_sample(self.workshop, self.bound, self.n, self.level)
+        unknown = np.full(len(self.n) * self.estimates_per_dataset, np.nan)
+        return dict.fromkeys(["limit_bias", "limit_se_ratio", "expected_coverage"], unknown)
+
+    def dataset(self, n: int, replicate: int = 1) -> pd.DataFrame:
+        """One replicate's rows. `estimate_effect` on them gives that replicate's estimates."""
+        return self.process.dataset(inputs.DATASET_ROWS(n), self.seed, inputs.REPLICATE(replicate) - 1)
+
+
+def _overlap(cells: Cells, fit: PropensityFit) -> Array:
+    """The columns of OVERLAP, (3, replicates): NaN where the propensity model failed."""
+    largest = (np.abs(fit.clever) * (cells.count > 0)).max(axis=-1)
+    shares = cells.average(np.abs(fit.unbounded - 0.5) > 0.5 - EXTREME), cells.average(fit.clipped)
+    return np.where(np.isnan(largest), np.nan, [*shares, largest])
