@@ -2,12 +2,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench requirements
+.PHONY: run stan test lint bench requirements
 
 run: $(VENV)/.run  ## start the dashboard; pass options as ARGS="--port 9000"
 	$(BIN)/nuisance-lab $(ARGS)
 
+stan: $(VENV)/.run  ## set up Stan for the exact study
+	$(BIN)/nuisance-lab install-stan
+
 test: $(VENV)/.browser  ## run the tests; choose some with ARGS="-k cache"
+	-$(BIN)/nuisance-lab install-stan --rowwise
 	$(BIN)/pytest $(ARGS)
 
 lint: $(VENV)/.dev
@@ -16,6 +20,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 bench: $(VENV)/.browser  ## run the benchmarks; choose some with ARGS=table2
+	$(BIN)/nuisance-lab install-stan --rowwise
 	$(BIN)/python -m benchmarks $(ARGS)
 
 requirements: $(VENV)/.dev  ## pin pyproject.toml's dependencies
@@ -34,6 +39,6 @@ $(VENV)/.dev: $(VENV)/.run requirements-dev.txt
 	$(BIN)/python -m pip install --disable-pip-version-check -q -r requirements-dev.txt
 	touch $@
 
-# Without a browser the browser tests are skipped, or fail if CI is set.
+# Tests that need a missing browser or Stan are skipped, or fail if CI is set.
 $(VENV)/.browser: $(VENV)/.dev
 	-(command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium) && touch $@

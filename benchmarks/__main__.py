@@ -5,7 +5,10 @@ import sys
 import tempfile
 from importlib import import_module
 
-USUAL = ["table2", "double_robust", "browser"]
+from simcore.exact import toolchain
+
+os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())
+USUAL = ["table2", "double_robust", "browser", "stan"]
 
 with tempfile.TemporaryDirectory() as folder:
     os.environ["NUISANCE_LAB_HOME"] = folder

@@ -37,6 +37,16 @@ def click_to_repaint(page: Page, label: str, charts: list[int]) -> float:
     return statistics.median(times[2:])
 
 
+def seed_to_repaint(page: Page, seed: int) -> float:
+    """Milliseconds from entering a seed, which the server must simulate, until the first chart is redrawn."""
+    page.get_by_role("spinbutton", name="Seed").fill(str(seed))
+    page.wait_for_timeout(300)
+    page.evaluate("repaints.length = 0")
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(1200)
+    return page.evaluate("repaints.find(r => r.chart == 0).time - clicked")
+
+
 def main() -> None:
     with harness.chromium() as browser:
         with harness.server(home(), PLAIN + PLAIN_OPTIONS, cwd=HERE) as plain:

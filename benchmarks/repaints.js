@@ -14,7 +14,7 @@ CanvasRenderingContext2D.prototype.lineTo = function (x, y) {
   strokes.set(this.canvas, (strokes.get(this.canvas) ?? 0) + 1);
   lineTo.call(this, x, y);
 };
-addEventListener("click", (event) => (window.clicked = event.timeStamp), true);
+for (const type of ["click", "keydown"]) addEventListener(type, (event) => (window.clicked = event.timeStamp), true);
 
 // Moves the slider one stop in every frame, as fast as a drag can, and returns the first chart's repaints a second.
 window.sweep = async (seconds) => {

@@ -14,6 +14,13 @@ LESSONS = [
         "double_robust",
         "Open the double-robustness lesson",
     ),
+    (
+        "The exact study",
+        "Refit the Table 2 study with Stan's Hamiltonian Monte Carlo, in the background. The sampler is flawless, "
+        "and the answers are just as wrong.",
+        "exact_study",
+        "Open the exact study",
+    ),
 ]
 
 st.title("Nuisance Lab", anchor=False)

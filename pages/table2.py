@@ -11,7 +11,7 @@ from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
 from simcore.ui.live import live, live_controls
-from simcore.ui.settings import common_boxes, draw_another, number_box, study_settings
+from simcore.ui.settings import common_boxes, draw_another, number_box, table2_settings
 from simcore.ui.view import Setting, open_view
 from simcore.ui.widgets import chart, download, notice
 
@@ -26,7 +26,8 @@ view = open_view(
     "table2",
     {
         "confounded": Setting(False, inputs.Flag("confounded"), always_linked=True),
-        **study_settings(Table2, "outcome_sd", "strength", "worlds", "controls", n=100),
+        **table2_settings(),
+        "controls": Setting(CONTROLS, Table2.RULES["controls"]),
         "tab": Setting("dataset", inputs.Choice("tab", list(TABS))),
         "dataset": Setting(1, inputs.REPLICATE),
         "reveal": Setting(False, inputs.Flag("reveal")),
@@ -65,6 +66,8 @@ with st.expander("Settings"), st.container(horizontal=True):
         help="A world is a set of coefficients for the arrows. In one fixed world, estimates pile up on one value.",
         **view.bind("worlds"),
     )
+    brought = {"choice": "brought", **view.pick(*table2_settings())}
+    st.page_link("pages/exact_study.py", label="Run these settings with Stan →", query_params=brought)
 
 
 def one_dataset() -> None:

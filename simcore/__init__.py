@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simcore.estimators.own_data import estimate_effect
+    from simcore.exact.run import run_stan
     from simcore.graphs.model import Arrow, Node, StructuralModel
     from simcore.inputs import InputError
     from simcore.performance import summarise
@@ -21,6 +22,7 @@ __all__ = [
     "StructuralModel",
     "Table2",
     "estimate_effect",
+    "run_stan",
     "summarise",
 ]
 
@@ -34,6 +36,7 @@ _MODULES = {
     "StructuralModel": "graphs.model",
     "Table2": "studies.table2",
     "estimate_effect": "estimators.own_data",
+    "run_stan": "exact.run",
     "summarise": "performance",
 }
 

@@ -116,6 +116,20 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Text:
+    """Any short text on one line, without its outer spaces."""
+
+    name: str
+    longest: int
+
+    def __call__(self, value: object) -> str:
+        text = " ".join(str(value).split())
+        if len(text) > self.longest or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
+            raise refusal(self.name, f"plain text of at most {self.longest:,} characters", value)
+        return text
+
+
+@dataclass(frozen=True)
 class Choice(Generic[T]):
     """One of a few options, in any letter case."""
 

@@ -1,8 +1,12 @@
 import os
 
 import pytest
+import streamlit
 from hypothesis import settings
 
+from simcore.exact import toolchain
+
+os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())  # where `make test` put it, whatever each test's home
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -12,6 +16,18 @@ def home(tmp_path, monkeypatch):
     """Every test gets an empty run-time folder."""
     monkeypatch.setenv("NUISANCE_LAB_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def no_page_links(monkeypatch):
+    """A link between pages needs the navigation, which only the browser tests' real server has."""
+    monkeypatch.setattr(streamlit, "page_link", lambda *args, **kwargs: None)
+
+
+@pytest.fixture(scope="session")
+def stan(missing):
+    if not all(toolchain.executable(program).exists() for program in ("fast", "rowwise")):
+        missing("Stan is not set up: run `nuisance-lab install-stan --rowwise`.")
 
 
 @pytest.fixture(scope="session")

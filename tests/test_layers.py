@@ -8,12 +8,13 @@ from tests.support import ROOT
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "inputs matrices folders export",
+    "inputs matrices folders export database processes",
     "graphs",
     "sampling",
     "estimators",
     "performance cache",
     "studies",
+    "exact",
     "charts",
     "lessons",
     "ui",

@@ -20,6 +20,16 @@ CROSS = "M-1,-0.6L-0.6,-1L0,-0.4L0.6,-1L1,-0.6L0.4,0L1,0.6L0.6,1L0,0.4L-0.6,1L-1
 LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
 
 
+# Axes reserve room for their labels, because Vega lays a chart out before its data arrive.
+CONFIG = {
+    "axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 6, "labelPadding": 5},
+    "axisX": {"minExtent": 22},
+    "axisY": {"minExtent": 38},
+    "legend": {"labelFontSize": 14, "padding": 0, "offset": 8},
+    "aria": False,
+}
+
+
 def at_live(*names: str) -> str:
     """A filter for the rows that match the live controls. It runs on every row in every frame, so n goes first."""
     return " && ".join(f"datum.{name} == live_{name}" for name in sorted(names, key="n".__ne__)) or "true"
@@ -54,8 +64,7 @@ def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any)
     """The chart as a spec, listening to the controls named in `live`. Canvas repaints several times faster than SVG."""
     chart = chart.properties(height=height, usermeta={"embedOptions": {"renderer": "canvas"}}, **properties)
     spec = chart.to_dict(validate=False)
-    spec["config"] = {"axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 6}, "aria": False}
-    spec["config"]["legend"] = {"labelFontSize": 14, "padding": 0, "offset": 8}
+    spec["config"] = CONFIG
     if live:
         spec["params"] = [LIVE, *({"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live)]
     return spec

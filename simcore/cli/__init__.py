@@ -7,6 +7,7 @@ import click
 
 from simcore.cli.dashboard import serve
 from simcore.cli.double_robust import double_robust
+from simcore.cli.stan import install_stan, stan
 from simcore.cli.table2 import table2
 from simcore.inputs import InputError
 
@@ -24,6 +25,8 @@ def command(context: click.Context, port: str | None, address: str) -> None:
 
 command.add_command(table2)
 command.add_command(double_robust)
+command.add_command(stan)
+command.add_command(install_stan)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,28 +16,28 @@ if TYPE_CHECKING:
 
     from simcore.studies.study import Progress, Study
 
-F = TypeVar("F", bound=Callable[..., Any])
 MEASURES = ("replicates", "failed", "coverage", "bias", "empirical_sd", "model_se", "rmse")
 
 
-def study_options(function: F) -> F:
-    """Values stay text here: the study's own rules read them, as they do for links and in Python."""
-    formats = click.Choice(["table", "csv", "json"], case_sensitive=False)
-    options = [
-        click.option("--n", metavar="N,N", multiple=True, callback=_one_list, help="Sample sizes, as a comma list."),
-        click.option("--replicates", metavar="R", help="Datasets in each cell."),
-        click.option("--seed", metavar="S", help="The same seed gives the same numbers.  [default: 1]"),
-        click.option("--level", metavar="L", help="The intervals' level, such as 0.9."),
-        click.option("--format", "form", type=formats, default="table", help="CSV and JSON have every column."),
-        click.option("--estimates", is_flag=True, help="One row a replicate, in place of the summary."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Several options as one decorator."""
+    return lambda function: reduce(lambda decorated, option: option(decorated), reversed(options), function)
 
 
 def _one_list(context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
     return ";".join(values) if values else None
+
+
+# Values stay text here: the study's own rules read them, as they do for links and in Python.
+_FORMATS = click.Choice(["table", "csv", "json"], case_sensitive=False)
+study_options = together(
+    click.option("--n", metavar="N,N", multiple=True, callback=_one_list, help="Sample sizes, as a comma list."),
+    click.option("--replicates", metavar="R", help="Datasets in each cell."),
+    click.option("--seed", metavar="S", help="The same seed gives the same numbers.  [default: 1]"),
+    click.option("--level", metavar="L", help="The intervals' level, such as 0.9."),
+    click.option("--format", "form", type=_FORMATS, default="table", help="CSV and JSON have every column."),
+    click.option("--estimates", is_flag=True, help="One row a replicate, in place of the summary."),
+)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -2,16 +2,20 @@ from typing import Any
 
 import click
 
-from simcore.cli.studies import MEASURES, given, report, study_options
+from simcore.cli.studies import MEASURES, given, report, study_options, together
+
+process_options = together(
+    click.option("--outcome-sd", metavar="S", help="The SD of the outcome's noise.  [default: 0.2]"),
+    click.option("--confounded", metavar="true,false", help="Whether U causes Z.  [default: both]"),
+    click.option("--strength", metavar="D", help="The coefficient of U on Z.  [default: 1]"),
+    click.option("--worlds", metavar="random|fixed", help="New path coefficients for each dataset, or one fixed set."),
+    click.option("--controls", metavar="Z,L,J,W", help="The controls in the regression, or none.  [default: all]"),
+)
 
 
 @click.command()
 @study_options
-@click.option("--outcome-sd", metavar="S", help="The SD of the outcome's noise.  [default: 0.2]")
-@click.option("--confounded", metavar="true,false", help="Whether U causes Z.  [default: both]")
-@click.option("--strength", metavar="D", help="The coefficient of U on Z.  [default: 1]")
-@click.option("--worlds", metavar="random|fixed", help="New path coefficients for each dataset, or one fixed set.")
-@click.option("--controls", metavar="Z,L,J,W", help="The controls in the regression, or none.  [default: all]")
+@process_options
 def table2(form: str, estimates: bool, **settings: Any) -> None:
     """The Table 2 fallacy, by least squares.
 

@@ -185,9 +185,9 @@ def about_hard_case(summary: pd.DataFrame) -> str:
     right, wrong = cells.loc["right", "right", "aipw"], cells.loc["wrong", "wrong", "aipw"]
     return (
         f"**AIPW's typical (median absolute) error is {number(right.median_abs_error, 2)} with both models right and "
-        f"{number(wrong.median_abs_error, 2)} with both wrong**, where its RMSE is {number(wrong.rmse, 2)}. The largest "
-        f"weight that the wrong propensity model gave to one row was {number(wrong.max_largest_weight, 0)}. "
-        "A few such datasets can dominate a mean and its Monte Carlo error, so read the medians first."
+        f"{number(wrong.median_abs_error, 2)} with both wrong**, where its RMSE is {number(wrong.rmse, 2)}. The "
+        f"largest weight that the wrong propensity model gave to one row was {number(wrong.max_largest_weight, 0)}. A "
+        "few such datasets can dominate a mean and its Monte Carlo error, so read the medians first."
     )
 
 

@@ -52,6 +52,12 @@ def percent_plus_minus(share: float, mcse: float) -> str:
     return percent(share, 1) + ("" if math.isnan(mcse) else f" ± {100 * mcse:.1f}")
 
 
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return counted(max(1, round(seconds)), "second")
+    return counted(round(seconds / 60), "minute") if seconds < 7200 else counted(round(seconds / 3600), "hour")
+
+
 def listed(items: Iterable[str], joiner: str = "and") -> str:
     *first, last = items
     return f"{', '.join(first)} {joiner} {last}" if first else last

@@ -20,6 +20,8 @@ class Purpose(IntEnum):
     ROW_NOISE = 7
     ROW_THRESHOLD = 8
     SPREAD = 9
+    SAMPLER = 10
+    PRIOR = 11
 
 
 def stream(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:

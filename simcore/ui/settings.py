@@ -7,6 +7,7 @@ import streamlit as st
 from simcore import inputs
 from simcore.lessons.live import REPLICATES, SPAN
 from simcore.studies.study import Study
+from simcore.studies.table2 import Table2
 from simcore.ui.view import Setting, View
 
 # A page runs every slider position at once, so it takes fewer replicates than the command line.
@@ -21,6 +22,10 @@ def study_settings(
     size = Setting(n, inputs.Whole("n", *span), always_linked=True)
     own = {name: Setting(defaults[name], study.RULES[name]) for name in ("level", "seed", *names)}
     return {"n": size, "replicates": Setting(replicates, PAGE_REPLICATES), **own}
+
+
+def table2_settings() -> dict[str, Setting]:
+    return study_settings(Table2, "outcome_sd", "strength", "worlds", n=100)
 
 
 def number_box(view: View, name: str, label: str, step: float, about: str | None = None) -> None:

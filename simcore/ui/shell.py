@@ -6,7 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from simcore.database import StorageError
 from simcore.inputs import InputError
+from simcore.ui.jobs import queue
 from simcore.ui.widgets import WEB, notice
 
 
@@ -19,7 +21,7 @@ def show(pages: Sequence[Any]) -> None:
 
 def explain(error: Exception) -> bool:
     """Show a sentence in place of a traceback. Streamlit has already logged the traceback."""
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | StorageError):
         notice(str(error))
     else:
         notice("This page hit a fault of ours. Its address keeps your settings, and the server's log has the details.")
@@ -31,4 +33,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     from simcore.ui.warm import warm_up
 
     warm_up()
-    yield
+    with queue().serving():
+        yield

@@ -72,11 +72,14 @@ class View:
     def defaults(self, *names: str) -> dict[str, Any]:
         return {name: self.settings[name].default for name in names}
 
-    def bind(self, name: str, shown: object = None) -> dict[str, Any]:
-        """Arguments that tie a Streamlit widget to a setting. `shown` stands in for a value that it cannot offer."""
+    def bind(self, name: str, shown: object = None, then: Mapping[str, object] | None = None) -> dict[str, Any]:
+        """Arguments that tie a Streamlit widget to a setting.
+
+        `shown` stands in for a value that the widget cannot offer, and `then` holds settings that change with it.
+        """
         key = f"{self.page}.{name}"
         st.session_state[key] = self[name] if shown is None else shown
-        return {"key": key, "on_change": lambda: self.set(**{name: st.session_state[key]})}
+        return {"key": key, "on_change": lambda: self.set(**{name: st.session_state[key]}, **(then or {}))}
 
     def bind_member(self, name: str, member: str) -> dict[str, Any]:
         """Arguments that tie a checkbox to whether a list setting holds `member`."""
@@ -109,6 +112,12 @@ class View:
         }
         if query != self.linked:
             st.query_params.from_dict(self.linked)
+
+
+def values_on(page: str, settings: Mapping[str, Setting]) -> dict[str, Any]:
+    """This visitor's values of these settings on another page, or their defaults."""
+    view = st.session_state.get(f"view.{page}") or View(page, settings)
+    return view.pick(*settings)
 
 
 def open_view(page: str, settings: Mapping[str, Setting]) -> View:

@@ -42,4 +42,6 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 def download(label: str, name: str, table: Callable[[], pd.DataFrame]) -> None:
     """A CSV button. The table is made only when it is clicked."""
-    st.download_button(label, lambda: "".join(as_csv(table())), f"{name}.csv", "text/csv", on_click="ignore")
+    st.download_button(
+        label, lambda: "".join(as_csv(table())), f"{name}.csv", "text/csv", key=f"download-{name}", on_click="ignore"
+    )

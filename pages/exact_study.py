@@ -1,0 +1,153 @@
+import streamlit as st
+
+from simcore import inputs
+from simcore.charts.base import HIT, MISS
+from simcore.charts.exact import agreement_spec, posterior_spec, ranks_spec, trace_spec
+from simcore.exact import toolchain
+from simcore.exact.requests import MOST_FITS, Request
+from simcore.exact.results import BINS
+from simcore.exact.store import Job
+from simcore.lessons import exact, exact_fit
+from simcore.studies.table2 import TERMS, Table2
+from simcore.ui.jobs import past_runs, progress, queue
+from simcore.ui.settings import number_box, table2_settings
+from simcore.ui.view import Setting, open_view, values_on
+from simcore.ui.widgets import chart, download, notice
+
+TABS = {"results": "Results", "fit": "One fit up close", "program": "The Stan program", "runs": "Past runs"}
+CHOICES = {
+    "taste": "A taste",
+    "full": "The full published study",
+    "brought": "My Table 2 settings",
+    "calibration": "Calibration",
+}
+BROUGHT = table2_settings()
+view = open_view(
+    "exact-study",
+    {
+        "choice": Setting("taste", inputs.Choice("choice", list(CHOICES)), always_linked=True),
+        **BROUGHT,
+        "run": Setting("", inputs.Text("run", 12)),
+        "tab": Setting("results", inputs.Choice("tab", list(TABS))),
+        "fit": Setting(0, inputs.Whole("fit", 0, MOST_FITS)),
+        "parameter": Setting("Z", inputs.Choice("parameter", (*TERMS, "intercept", "sigma"))),
+    },
+)
+brought = view.pick(*BROUGHT) if view["choice"] == "brought" else values_on("table2", BROUGHT)
+requests = {"taste": exact.TASTE, "full": exact.FULL, "calibration": exact.CALIBRATION}
+requests["brought"] = Request("study", Table2(**brought))
+request, jobs = requests[view["choice"]], queue().jobs()
+job = next((job for job in jobs if job.id == (view["run"] or request.id)), None)
+
+st.title("Would a better method rescue Table 2?", anchor=False)
+st.markdown(
+    "The published study fitted a Bayesian regression by Hamiltonian Monte Carlo (HMC). This page runs the same "
+    "posterior with the same sampler settings, on real rows. It works in the background, so you can close the tab or "
+    "go on teaching. *Calibration* checks the sampler itself."
+)
+st.radio(
+    "What to run",
+    list(CHOICES),
+    format_func=CHOICES.__getitem__,
+    captions=[exact.cost(requests[name], jobs, queue().workers) for name in CHOICES],
+    horizontal=True,
+    label_visibility="collapsed",
+    **view.bind("choice", then={"run": "", **values_on("table2", BROUGHT)}),
+)
+if not toolchain.ready():
+    st.info(f"{toolchain.HOW_TO_INSTALL} It needs no root, and takes a few minutes. The other pages work without it.")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    if view["choice"] == "brought":
+        number_box(view, "replicates", "Replicates", 100)
+    if (job is None or job.id != request.id) and st.button("Start", type="primary", disabled=not toolchain.ready()):
+        queue().submit(request)
+        view.set(run="", tab="results")
+        st.rerun()
+if view["run"] and job is None:
+    notice(f"The run {inputs.quote(view['run'])} is not stored on this server. It may have been deleted.")
+st.text(exact.describe(job.request if job else request))
+
+
+def results(job: Job) -> None:
+    report = exact.report(job)
+    st.markdown(report.sentence)
+    if job.request.kind == "study":
+        table, picture = st.columns([3, 2], gap="medium")
+        table.html(report.table)
+        with picture:
+            chart(agreement_spec(), "HMC's error against that of least squares.", pairs=report.charts[0])
+            st.caption(
+                f"The first {exact.MOST_POINTS} coefficients at most. On the diagonal, both methods make the same "
+                "error. Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0)."
+            )
+    else:
+        for title, ranks in zip(["Data from the model itself", "With a hidden confounder"], report.charts, strict=True):
+            chart(
+                ranks_spec(job.request.study.terms, BINS) | {"title": title}, f"Rank histograms. {title}.", ranks=ranks
+            )
+        st.caption(
+            "Each fit draws true values from fixed priors, simulates Y, and finds the truth's rank among the posterior "
+            "draws. If all is well, every rank is equally likely. Chance keeps 99 bars in 100 within the grey band."
+        )
+        st.html(report.table)
+    st.caption(report.health)
+    with st.container(horizontal=True):
+        download("Download the summary", f"stan-{job.id}-summary", lambda: report.summary)
+        download("Download every fit", f"stan-{job.id}-fits", report.results.estimates)
+
+
+def one_fit(job: Job) -> None:
+    if not (kept := queue().store.numbers_with_draws(job)):
+        st.markdown("Draws are kept for the first dataset of each cell and for flagged fits. There are none yet.")
+        return
+    fit = view["fit"] if view["fit"] in kept else kept[0]
+    st.selectbox("Fit", kept, format_func=lambda fit: exact_fit.label(job, fit), width=420, **view.bind("fit", fit))
+    close, terms = exact_fit.up_close(job, fit), job.request.study.terms
+    for term, column in zip(terms, st.columns(len(terms)), strict=True):
+        posterior, hit = close.posteriors[term]
+        with column:
+            spec = posterior_spec(HIT if hit else MISS) | {
+                "title": f"{term}: {'contains the truth' if hit else 'misses'}"
+            }
+            chart(spec, f"The posterior of {term} against its truth.", posterior=posterior)
+    name = view["parameter"] if view["parameter"] in close.traces else terms[0]
+    st.radio("Trace of", list(close.traces), horizontal=True, **view.bind("parameter", name))
+    chart(trace_spec(), f"Four chains' draws of {name}.", trace=close.traces[name])
+    st.html(close.html)
+    st.caption(
+        "Chains that overlap, with R-hat near 1, have found the posterior. That says nothing about whether the "
+        "posterior is near the truth. Hidden variables shift the intercept and add to sigma too."
+    )
+    download("Download this table", f"stan-{job.id}-fit-{fit}", lambda: close.table)
+
+
+def programs() -> None:
+    st.markdown("The model, as you would write it:")
+    st.code(toolchain.source("rowwise"), "stan")
+    st.markdown("The program that runs has the same posterior, and reads only the data's cross-products:")
+    st.code(toolchain.source("fast"), "stan")
+
+
+@st.fragment(run_every=1.5 if job and job.active else None)
+def following() -> None:
+    """The part of the page that moves while a job runs."""
+    jobs = queue().jobs()
+    now = next((each for each in jobs if job and each.id == job.id), None)
+    if (now and now.active) != (job and job.active):
+        st.rerun()
+    if now:
+        progress(now, jobs)
+    with view.tabs(TABS):
+        if view["tab"] == "program":
+            programs()
+        elif view["tab"] == "runs":
+            past_runs(jobs, lambda run: view.set(run=run, tab="results"))
+        elif now and now.done:
+            {"results": results, "fit": one_fit}[view["tab"]](now)
+        else:
+            st.markdown("Results appear here as the fits arrive.")
+    if view.changed:
+        st.rerun()  # only a whole run updates the address
+
+
+following()

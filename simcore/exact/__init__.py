@@ -1,0 +1,1 @@
+"""The exact study: real rows, fitted by Stan in background processes and stored fit by fit."""

@@ -1,0 +1,130 @@
+"""Takes stored jobs in turn and watches over the process that runs each. The dashboard and the command share it."""
+
+import contextlib
+import logging
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+
+from filelock import Timeout
+
+from simcore.exact import runner, toolchain
+from simcore.exact.requests import Request
+from simcore.exact.store import Job, Store
+from simcore.folders import PACKAGE
+from simcore.inputs import InputError, Whole
+from simcore.processes import ONE_THREAD, cores, end_group
+
+WORKERS = Whole("workers", 1, 64)
+MOST_CRASHES = 3  # in a row, with no fit finished between them
+
+log = logging.getLogger(__name__)
+
+
+class Queue:
+    def __init__(self, workers: int | None = None, only: str | None = None) -> None:
+        """With `only`, it runs that job and leaves the others to whoever queued them."""
+        self.store, self.only = Store(), only
+        self.workers = WORKERS(min(cores(), 16) if workers is None else workers)
+        self._unstored: dict[str, str] = {}  # failures that could not be written down
+        self._wake, self._stop = threading.Event(), threading.Event()
+
+    def submit(self, request: Request) -> str:
+        job = self.store.job(request.id)
+        if not (job and job.state == "done"):
+            if not toolchain.ready():
+                raise InputError(toolchain.HOW_TO_INSTALL)
+            self.store.submit(request)
+            self._unstored.pop(request.id, None)
+            self._wake.set()
+        return request.id
+
+    def cancel(self, job: str) -> None:
+        self.store.move(job, "cancelled")
+
+    def jobs(self) -> list[Job]:
+        return [self._as_it_stands(job) for job in self.store.jobs()]
+
+    def job(self, job_id: str) -> Job | None:
+        job = self.store.job(job_id)
+        return job and self._as_it_stands(job)
+
+    def _as_it_stands(self, job: Job) -> Job:
+        if job.active and job.id in self._unstored:
+            return replace(job, state="failed", message=self._unstored[job.id])
+        return job
+
+    @contextlib.contextmanager
+    def serving(self) -> Iterator["Queue"]:
+        """Run jobs until the block ends. A job that is cut short stays queued, and resumes next time."""
+        self._stop.clear()
+        thread = threading.Thread(target=self._serve, name="stan-queue", daemon=True)
+        thread.start()
+        try:
+            yield self
+        finally:
+            self._stop.set()
+            self._wake.set()
+            thread.join()
+
+    def _serve(self) -> None:
+        while not self._stop.is_set():
+            self._wake.clear()
+            try:
+                turn = [
+                    job for job in self.store.waiting() if self.only in (None, job.id) and job.id not in self._unstored
+                ]
+                if toolchain.ready() and any(self._run(job) for job in turn):
+                    continue
+            except OSError as error:
+                log.debug("The Stan queue is waiting: %s", error)
+            self._wake.wait(1)
+
+    def _run(self, job: Job) -> bool:
+        """Returns False if another process has the job."""
+        crashes, done = 0, job.done
+        try:
+            while crashes < MOST_CRASHES:
+                with runner.job_lock(job.id):
+                    pass
+                status, reason = self._watch(job.id)
+                if status in (runner.ENDED, runner.BUSY) or self._stop.is_set():
+                    return status != runner.BUSY
+                if status == runner.FAILED:
+                    break
+                before, done = done, (self.store.job(job.id) or job).done
+                crashes, reason = 1 + crashes * (done == before), "Its workers keep dying, perhaps for lack of memory."
+        except Timeout:
+            return False
+        except OSError as error:
+            reason = str(error)
+        message = f"{reason.rstrip('.')}. Finished fits are kept, and resuming tries the rest again."
+        try:
+            self.store.move(job.id, "failed", message)
+        except OSError:
+            self._unstored[job.id] = message
+        return True
+
+    def _watch(self, job: str) -> tuple[int, str]:
+        command = [sys.executable, "-m", runner.__name__, job, str(self.workers)]
+        pipe, environment = subprocess.PIPE, os.environ | ONE_THREAD | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0, text=True
+        ) as process:
+            assert process.stdin and process.stdout
+            while process.poll() is None and not self._stop.wait(0.1):
+                pass
+            process.stdin.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(5)
+            if process.returncode != runner.ENDED:
+                end_group(process.pid, signal.SIGKILL)
+            status, reason = process.wait(), process.stdout.read()
+        with contextlib.suppress(Timeout), runner.job_lock(job):
+            shutil.rmtree(runner.scratch(job), ignore_errors=True)  # a killed runner could not
+        return status, reason

@@ -1,0 +1,64 @@
+"""One Stan fit up close."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from simcore.charts.base import pack
+from simcore.exact.results import Results
+from simcore.exact.store import Job, Store
+from simcore.lessons import markup
+from simcore.lessons.wording import counted, level_percent, number
+
+THIN = 4  # a trace shows every fourth draw
+
+
+def label(job: Job, fit: int) -> str:
+    confounded, n, replicate = job.request.key(fit)
+    arrow = "U → Z" if job.request.kind == "study" else "U → Y"
+    return f"{arrow} {'on' if confounded else 'off'}, n = {n:,}, replicate {replicate:,}" + " (flagged)" * (
+        replicate > 1
+    )
+
+
+@dataclass(frozen=True)
+class UpClose:
+    table: pd.DataFrame
+    html: str
+    traces: dict[str, bytes]
+    posteriors: dict[str, tuple[bytes, bool]]  # with whether the interval contains the truth
+
+
+@lru_cache(maxsize=32)
+def up_close(job: Job, fit: int) -> UpClose:
+    store = Store()
+    keys, values = store.fits(job, fit)
+    table, draws = Results(job.request, keys, values).estimates(), store.draws(job, fit)
+    hit = table.truth.between(table.lower, table.upper)
+    traces, posteriors = {}, {}
+    for name, chains, truth, covers in zip(table.term, draws, table.truth, hit, strict=True):
+        chain, draw = np.indices(chains.shape)[:, :, ::THIN].reshape(2, -1) + 1
+        traces[name] = pack(pd.DataFrame({"chain": chain, "draw": draw, "value": chains[:, ::THIN].ravel()}))
+        density, edges = np.histogram(chains, 24, density=True)
+        curve = pd.DataFrame({"value": (edges[1:] + edges[:-1]) / 2, "density": density, "truth": truth})
+        posteriors[name] = pack(curve), covers
+    columns = {
+        "Parameter": list(table.term),
+        "Truth": list(map(number, table.truth)),
+        "Posterior mean": list(map(number, table.estimate)),
+        "SD": list(map(number, table.se)),
+        f"{level_percent(job.request.level)} interval": [
+            f"[{number(row.lower)}, {number(row.upper)}] {'●' if covers else '✕'}"
+            for row, covers in zip(table.itertuples(), hit, strict=True)
+        ],
+        "Least squares": list(map(number, table.ols_estimate)),
+        "R-hat": list(map(number, table.rhat)),
+        "Effective sample size": [number(size, 0) for size in table.ess],
+    }
+    first = table.iloc[0]
+    caption = f"{counted(int(first.divergences), 'divergence')}, {counted(int(first.treedepth_hits), 'tree-depth hit')}"
+    return UpClose(
+        table, markup.table(columns, f"{'Flagged' if first.flagged else 'Healthy'}: {caption}"), traces, posteriors
+    )
