@@ -12,6 +12,7 @@ def main() -> None:
             st.Page("pages/table2.py", title="Table 2", url_path="table2"),
             st.Page("pages/double_robust.py", title="Double robustness", url_path="double-robust"),
             st.Page("pages/exact_study.py", title="Exact study", url_path="exact-study"),
+            st.Page("pages/your_graph.py", title="Your graph", url_path="your-graph"),
         ]
     )
 

@@ -21,6 +21,13 @@ LESSONS = [
         "exact_study",
         "Open the exact study",
     ),
+    (
+        "Your own graph",
+        "Draw or paste any causal graph, and get a verdict on every row of its regression: what it means, why, and "
+        "how to fix it.",
+        "your_graph",
+        "Open the graph editor",
+    ),
 ]
 
 st.title("Nuisance Lab", anchor=False)

@@ -40,6 +40,8 @@ def as_csv(table: pd.DataFrame | pa.Table) -> Iterator[str]:
     for i, piece in enumerate(_pieces(table)):
         texts = list(piece)
         for name, column in piece.items():
+            if pa.types.is_list(column.type):
+                column = piece[name] = pa.array(list(map(_text, column.to_pylist())), pa.string())
             if pa.types.is_string(column.type):
                 texts += (values := [text for text in column.unique().to_pylist() if text])
                 if any(map(FORMULA.match, values)):
@@ -66,7 +68,8 @@ def as_text(table: pd.DataFrame | pa.Table, columns: Sequence[str] | None = None
     for i, piece in enumerate(_pieces(table)):
         cells = []
         for name in names:
-            texts = map(_text, piece[name].to_pylist())
+            whole = name.endswith("_n")
+            texts = map(_text, (piece[name].cast("int64") if whole else piece[name]).to_pylist())
             if f"{name}_mcse" in piece:
                 errors = map(_text, piece[f"{name}_mcse"].to_pylist())
                 cells.append([f"{text} ({error})" for text, error in zip(texts, errors, strict=True)])
@@ -78,6 +81,8 @@ def as_text(table: pd.DataFrame | pa.Table, columns: Sequence[str] | None = None
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float):
         return f"{value:.4f}" if math.isclose(value, 0, abs_tol=1e-12) or abs(value) >= 5e-5 else f"{value:.0e}"
     return "-" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -38,5 +38,6 @@ def words(page):
     parts = [element.value for element in (*page.markdown, *page.caption)]
     parts += [element.proto.body for element in page.get("html")]
     for element in page.get("bidi_component"):
-        parts += json.loads(element.proto.json).get("variants", {}).values()
+        data = json.loads(element.proto.json)
+        parts += [data.get("html", ""), *data.get("variants", {}).values()]
     return "\n".join(parts)

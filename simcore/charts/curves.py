@@ -1,14 +1,14 @@
 """Measures against sample size."""
 
 import math
-from functools import cache
+from functools import lru_cache
 
 import altair as alt
 
 from simcore.charts.base import INK, SERIES, SHAPES, Spec, at_live, finish, named, sample_size_axis
 
 
-@cache
+@lru_cache(maxsize=64)
 def coverage_spec(series: tuple[str, ...], span: tuple[int, int], by: tuple[str, ...] = (), height: int = 240) -> Spec:
     """Data `curves`: series, n, level, coverage, coverage_low, coverage_high, expected_coverage and the `by` keys."""
     legend = alt.Legend(title=None, symbolOpacity=1, symbolSize=90, labelLimit=110)
@@ -33,7 +33,7 @@ def coverage_spec(series: tuple[str, ...], span: tuple[int, int], by: tuple[str,
     return finish(chart, height, ("n", *by), padding={"left": 2, "right": 2, "top": 8, "bottom": 2})
 
 
-@cache
+@lru_cache(maxsize=64)
 def error_spec(series: tuple[str, ...], span: tuple[int, int], domain: tuple[float, float]) -> Spec:
     """Data `errors`: series, n, mean_abs_error with its `low` and `high`, and mean_half_width."""
     legend = alt.Legend(title=None, orient="bottom", symbolOpacity=1, columnPadding=6)

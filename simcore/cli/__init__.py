@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import click
 
+from simcore.cli.dag import dag
 from simcore.cli.dashboard import serve
 from simcore.cli.double_robust import double_robust
 from simcore.cli.stan import install_stan, stan
@@ -25,6 +26,7 @@ def command(context: click.Context, port: str | None, address: str) -> None:
 
 command.add_command(table2)
 command.add_command(double_robust)
+command.add_command(dag)
 command.add_command(stan)
 command.add_command(install_stan)
 

@@ -1,6 +1,7 @@
 """Ordinary least squares with an intercept, from centred cross-products."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -30,10 +31,10 @@ def least_squares(cross_products: Array) -> LeastSquares:
     return LeastSquares(np.einsum("ijr,ir->jr", inverse, lower[-1, :-1]), inverse, lower[-1, -1])
 
 
-def residual_df(n: int, terms: int) -> int:
+def residual_df(n: Any, terms: int) -> Any:
     return n - terms - 1
 
 
-def critical_value(df: float, level: float) -> float:
+def critical_value(df: float | Array, level: float) -> Array:
     """The half-width of a t interval, in standard errors."""
-    return float(-stdtrit(df, (1 - level) / 2))
+    return -stdtrit(df, (1 - level) / 2)

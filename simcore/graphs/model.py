@@ -1,12 +1,21 @@
 """A structural model: a directed acyclic graph with an equation at each node."""
 
+import graphlib
 import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 
 from simcore.inputs import InputError, quote
+
+
+class CycleError(InputError):
+    def __init__(self, cycle: list[str]) -> None:
+        super().__init__(cycle)
+        self.cycle = cycle
+
+    def __str__(self) -> str:
+        return f"The graph has a cycle: {' → '.join(self.cycle)}."
 
 
 @dataclass(frozen=True)
@@ -77,11 +86,13 @@ class StructuralModel:
     @cached_property
     def order(self) -> tuple[Node, ...]:
         """The nodes, causes before their effects."""
-        sorter = TopologicalSorter({name: [parent for parent, _ in pairs] for name, pairs in self.parents.items()})
+        sorter = graphlib.TopologicalSorter(
+            {name: [parent for parent, _ in pairs] for name, pairs in self.parents.items()}
+        )
         try:
             return tuple(map(self.node, sorter.static_order()))
-        except CycleError as error:
-            raise InputError(f"The graph has a cycle: {' → '.join(error.args[1])}.") from None
+        except graphlib.CycleError as error:
+            raise CycleError(error.args[1]) from None
 
     @cached_property
     def binary_nodes(self) -> tuple[Node, ...]:

@@ -1,7 +1,7 @@
 """Pieces of HTML that lessons share. Text passed in is escaped here."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from itertools import repeat
 from typing import Any
@@ -76,6 +76,15 @@ def scorecard(name: str, role: str, cell: Any, failing: bool) -> str:
 
 def scorecards(cards: Iterable[str]) -> str:
     return f'<div class="nl-scores">{"".join(cards)}</div>'
+
+
+def biased_and_short(cell: Any, level: float) -> bool:
+    """For a regression's term: theory says that it is biased, and the simulation shows it."""
+    return cell.limit_abs_error > 0 and falls_short(cell, level)
+
+
+def term_scores(cells: list[Any], level: float, role: Callable[[Any], str]) -> str:
+    return scorecards(scorecard(cell.term, role(cell), cell, biased_and_short(cell, level)) for cell in cells)
 
 
 def about_coverage(level: float, cell: Any, reason: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from simcore.charts.graph import graph_svg
 from simcore.charts.intervals import SHOWN, interval_data
+from simcore.graphs.diagram import Diagram, Role
 from simcore.lessons import markup
 from simcore.lessons.live import LiveHtml, coverage_data, live_html
 from simcore.lessons.wording import level_percent, listed, percent
@@ -42,7 +43,7 @@ def first_screen(study: Table2) -> FirstScreen:
     shown = replace(study, replicates=min(SHOWN, study.replicates)).simulate()
     return FirstScreen(
         summary,
-        scores=live_html(summary, BY, lambda cells: _scores(cells, study.level)),
+        scores=live_html(summary, BY, lambda cells: markup.term_scores(cells, study.level, _role)),
         intervals=interval_data(shown, [study.terms.index(term) for term in shown.keys["term"]], BY),
         graph=live_html(summary, ("confounded",), lambda cells: _graph(study, cells[0].confounded)),
         curves=coverage_data(summary, summary.term, study.level, ["confounded"]),
@@ -50,21 +51,19 @@ def first_screen(study: Table2) -> FirstScreen:
     )
 
 
-def _failing(cell: Any, level: float) -> bool:
-    return cell.limit_abs_error > 0 and markup.falls_short(cell, level)
+def _role(cell: Any) -> str:
+    return "treatment" if cell.term == TREATMENT else "control"
 
 
-def _scores(cells: list[Any], level: float) -> str:
-    return markup.scorecards(
-        markup.scorecard(cell.term, "treatment" if cell.term == TREATMENT else "control", cell, _failing(cell, level))
-        for cell in cells
-    )
+def diagram(study: Table2, confounded: bool, term: str = TREATMENT) -> Diagram:
+    """The study's graph, as a picture about `term`."""
+    roles: dict[str, Role] = {**dict.fromkeys(study.terms, "adjusted"), term: "exposure", OUTCOME: "outcome"}
+    return Diagram.of(study.regression(confounded).model, roles, LAYOUT)
 
 
 def _graph(study: Table2, confounded: bool) -> str:
     description = f"The causal graph. Hidden U causes W, L{', Z' * confounded} and Y. Hidden V causes J, L and Y."
-    model = study.regression(confounded).model
-    return graph_svg(model, LAYOUT, description, study.controls, [(TREATMENT, OUTCOME)], [("U", "Z")])
+    return graph_svg(diagram(study, confounded), description, [(TREATMENT, OUTCOME)], [("U", "Z")])
 
 
 def conclude(cells: list[Any], level: float) -> tuple[str, str, str]:
@@ -75,8 +74,8 @@ def conclude(cells: list[Any], level: float) -> tuple[str, str, str]:
         return "No dataset could be fitted.", "Raise the sample size or the number of replicates.", footnote
 
     sound = [cell for cell in cells if cell.limit_abs_error == 0]
-    failing = [cell for cell in cells if _failing(cell, level)]
-    lurking = [cell for cell in cells if cell.limit_abs_error > 0 and not _failing(cell, level)]
+    failing = [cell for cell in cells if markup.biased_and_short(cell, level)]
+    lurking = [cell for cell in cells if cell.limit_abs_error > 0 and not markup.biased_and_short(cell, level)]
     headline = f"Trust only the row{'s' * (len(sound) > 1)} for {_names(sound)}." if sound else "Trust no row."
     parts = []
     if sound:

@@ -9,9 +9,11 @@ import pandas as pd
 from simcore.charts.base import pack
 from simcore.charts.graph import graph_svg
 from simcore.estimators.printed import PrintedRegression, printed_regression
-from simcore.graphs.paths import Path, biasing_path
+from simcore.graphs.paths import Path
+from simcore.graphs.verdicts import Dag
 from simcore.lessons import markup
-from simcore.lessons.table2 import LAYOUT
+from simcore.lessons.table2 import diagram
+from simcore.lessons.verdicts import why_open
 from simcore.lessons.wording import counted, level_percent, listed, number
 from simcore.studies.table2 import ON_OUTCOME, OUTCOME, TREATMENT, Table2
 from simcore.studies.table2_published import beside_published, miss_rates
@@ -62,24 +64,20 @@ def open_path(study: Table2, confounded: bool, term: str) -> Path | None:
     """Arrows whose coefficient is zero carry no bias, so the path avoids them."""
     arrows = study.regression(confounded).model.arrows
     edges = [(arrow.source, arrow.target) for arrow in arrows if arrow.coefficient or arrow.spread]
-    return biasing_path(edges, term, OUTCOME, set(study.terms) - {term})
+    return Dag(edges).verdict(term, OUTCOME, study.terms).path
 
 
 def why_graph(study: Table2, confounded: bool, term: str) -> str:
     path = open_path(study, confounded, term)
     description = f"The graph, with the open path {path}." if path else f"The graph. No open path biases {term}."
-    model, adjusted = study.regression(confounded).model, set(study.terms) - {term}
-    return graph_svg(model, LAYOUT, description, adjusted, [(term, OUTCOME)], path.edges if path else [])
+    return graph_svg(diagram(study, confounded, term), description, [(term, OUTCOME)], path.edges if path else [])
 
 
 def why(study: Table2, confounded: bool, term: str) -> str:
     """Markdown on why a term's coefficient is or is not its effect."""
     model = study.regression(confounded).model
     if path := open_path(study, confounded, term):
-        between = [name for name in path.nodes[1:-1] if name not in path.colliders]
-        reasons = [f"{name} is {'hidden' if model.node(name).hidden else 'not in the regression'}" for name in between]
-        reasons += [f"adjusting for {name}, where two arrowheads meet, opens it" for name in path.colliders]
-        text = f"**The path {path} is open**: {listed(reasons)}. "
+        text = f"**The path {path} is open**: {why_open(path, model)}. "
         if replace(study, n=[100], confounded=[confounded]).theory()["limit_abs_error"][study.terms.index(term)] == 0:
             return f"{text}In this one world the open paths happen to cancel exactly, which no analyst could count on."
         return f"{text}The coefficient of {term} mixes its effect with the association that flows along this path."

@@ -57,6 +57,11 @@ class BinaryIndex:
         common = _NORMAL_MOMENTS[:, None] - rare
         return np.stack([np.where(flipped, rare, common), np.where(flipped, common, rare)], axis=1)
 
+    def average_slope(self) -> Array:
+        """The mean slope of P(B = 1) in the log-odds. By Stein's lemma it is E[B·t]/slope."""
+        sloped = self.slope > 1e-6
+        return np.where(sloped, self.moments[1, 1] / np.where(sloped, self.slope, 1), self.moments[0].prod(axis=0))
+
     def population_factor(self) -> tuple[Array, Array, Array]:
         """The SD of B, and the parts of t's SD along B and across it."""
         sd = np.sqrt(self.moments[0, 0] * self.moments[0, 1])

@@ -1,6 +1,6 @@
 """Real rows from a structural model. Works for any graph, at a cost that grows with n."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -11,13 +11,23 @@ from simcore.sampling.streams import Block, Purpose, stream
 CHUNK = 16_384  # rows held at once
 
 
-def apply_equations(model: StructuralModel, world: Array, values: Array, thresholds: Array) -> Array:
+def apply_equations(
+    model: StructuralModel,
+    world: Array,
+    values: Array,
+    thresholds: Array,
+    fixed: Mapping[str, Array | float] | None = None,
+) -> Array:
     """Turn standard normal noise (nodes, rows) into the nodes' values, in place.
 
-    A binary node is 1 where its log-odds exceed its standard logistic threshold, (binary nodes, rows).
+    A binary node is 1 where its log-odds exceed its standard logistic threshold, (binary nodes, rows). Nodes
+    in `fixed` are set by intervention.
     """
     for node in model.order:
         value = values[model.position[node.name]]
+        if fixed and node.name in fixed:
+            value[:] = fixed[node.name]
+            continue
         value *= node.noise_sd
         value += node.intercept
         for parent, arrow in model.parents[node.name]:

@@ -1,7 +1,7 @@
 """Simulate a least-squares regression on data from any structural model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -17,22 +17,28 @@ from simcore.sampling.reduced_form import reduced_form
 from simcore.sampling.rows import RowSampler, draw_rows
 from simcore.sampling.streams import blocks
 from simcore.sampling.worlds import draw_worlds, even_worlds, world_of
-from simcore.studies.theory import Theory, effects, population_covariance
+from simcore.studies.effects import effects, population_covariance
+from simcore.studies.study import Progress, no_progress
+from simcore.studies.theory import Theory
 
+Target = Literal["total", "direct"]
 Route = Literal["direct", "rows"]
 
 
-def sample_size_rule(terms: int, largest: int = LARGEST_N) -> Whole:
-    return Whole("n", terms + 2, largest, f"Fitting {terms + 1} coefficients and their errors takes {terms + 2} rows.")
+def sample_size_rule(terms: int) -> Whole:
+    return Whole(
+        "n", terms + 2, LARGEST_N, f"Fitting {terms + 1} coefficients and their errors takes {terms + 2} rows."
+    )
 
 
 @dataclass(frozen=True)
 class Regression:
-    """The regression of `outcome` on `terms`. A term's truth is its effect with the other terms held fixed."""
+    """The regression of `outcome` on `terms`. A term's `direct` effect holds the other terms fixed."""
 
     model: StructuralModel
     outcome: str
     terms: tuple[str, ...]
+    target: Target = "direct"  # the effect that counts as the truth
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "terms", tuple(self.terms))
@@ -50,23 +56,35 @@ class Regression:
     def route(self) -> Route:
         return "direct" if len(self.model.binary_nodes) <= 1 else "rows"
 
+    def size_rule(self, route: Route | None = None) -> Whole:
+        if (route or self.route) == "direct":
+            return sample_size_rule(len(self.terms))
+        return replace(
+            sample_size_rule(len(self.terms)), name="When every row must be drawn, n", high=LARGEST_N_BY_ROWS
+        )
+
     def truth(self, worlds: Array) -> Array:
         """(terms, worlds)"""
-        return effects(self.model, worlds, self.terms, self.outcome, held=self.terms)
+        return effects(self.model, worlds, self.terms, self.outcome, held=self.terms if self.target == "direct" else ())
 
     def theory(self) -> Theory:
         worlds = even_worlds(self.model)
         return Theory.of(population_covariance(self.model, self.variables, worlds), self.truth(worlds))
 
     def simulate(
-        self, sizes: Sequence[int], replicates: int, seed: int, level: float, route: Route | None = None
+        self,
+        sizes: Sequence[int],
+        replicates: int,
+        seed: int,
+        level: float,
+        route: Route | None = None,
+        progress: Progress = no_progress,
     ) -> Estimates:
         """Fit `replicates` datasets of each size. Cells are keyed by n and term."""
         route = route or self.route
         if route == "direct" and self.route == "rows":
             raise InputError("Cross-products can be drawn directly only for graphs with at most one binary node.")
-        rule = sample_size_rule(len(self.terms), LARGEST_N if route == "direct" else LARGEST_N_BY_ROWS)
-        sizes = [rule(n) for n in sizes]
+        sizes = list(map(self.size_rule(route), sizes))
         dfs = [residual_df(n, len(self.terms)) for n in sizes]
         truth, estimate, se, limit = np.empty((4, len(sizes), len(self.terms), replicates))
         for block in blocks(seed, replicates):
@@ -81,6 +99,7 @@ class Regression:
             truth[..., block.span] = self.truth(worlds)
             limit[..., block.span] = least_squares(covariance).coefficients
             for i, n in enumerate(sizes):
+                progress((block.start + block.size * i / len(sizes)) / replicates)
                 fit = least_squares(sampler.cross_products(n))
                 estimate[i, :, block.span], se[i, :, block.span] = fit.coefficients, fit.standard_errors(dfs[i])
         half = se * np.array([critical_value(df, level) for df in dfs])[:, None, None]

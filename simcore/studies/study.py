@@ -90,7 +90,7 @@ class Study(ABC):
 
     def size_groups(self) -> list[Sequence[int]]:
         """The sizes, in groups small enough to hold at once."""
-        step = max(1, PART // self.replicates)
+        step = max(1, 5 * PART // (self.replicates * self.estimates_per_dataset))
         return [self.n[i : i + step] for i in range(0, len(self.n), step)]
 
 

@@ -1,49 +1,16 @@
 """What a regression will do, worked out from the model's equations."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logit, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from simcore.estimators.least_squares import critical_value, least_squares, residual_df
-from simcore.graphs.model import StructuralModel
-from simcore.inputs import InputError, quote
 from simcore.matrices import Array
-from simcore.sampling.reduced_form import reduced_form
-from simcore.sampling.rows import apply_equations
 
 ROUNDING = 1e-9  # a bias below this many one-row standard errors is rounding error
-
-
-def effects(model: StructuralModel, worlds: Array, causes: Sequence[str], outcome: str, held: Collection[str]) -> Array:
-    """Each cause's effect on the outcome, (causes, worlds): the sum over its directed paths that avoid `held`."""
-    reach = {outcome: np.ones(worlds.shape[1])}
-    for node in reversed(model.order):
-        if node.name in reach and node.name not in held:
-            if node.binary and model.parents[node.name]:
-                raise InputError(f"An effect that passes through the binary node {quote(node.name)} is not linear.")
-            for parent, arrow in model.parents[node.name]:
-                reach[parent] = reach.get(parent, 0) + worlds[arrow] * reach[node.name]
-    return np.array([reach.get(cause, np.zeros(worlds.shape[1])) for cause in causes])
-
-
-def population_covariance(model: StructuralModel, variables: Sequence[str], worlds: Array) -> Array:
-    """(variables, variables, worlds). Exact with at most one binary node.
-
-    With more it is a quasi-Monte Carlo integral, which is too slow to repeat over random worlds: those get NaN.
-    """
-    if len(model.binary_nodes) <= 1:
-        return reduced_form(model, variables, worlds).covariance()
-    if model.random_arrows:
-        return np.full((len(variables), len(variables), worlds.shape[1]), np.nan)
-    from scipy.stats import qmc  # slow to import
-
-    k = len(model.nodes)
-    points = qmc.Sobol(k + len(model.binary_nodes), rng=0).random_base2(17).T + 2.0**-31
-    values = apply_equations(model, worlds[:, 0], np.ascontiguousarray(ndtri(points[:k])), logit(points[k:]))
-    return np.cov(values[[model.position[name] for name in variables]])[..., None]
 
 
 @dataclass(frozen=True)
@@ -57,24 +24,38 @@ class Theory:
     @classmethod
     def of(cls, covariance: Array, truth: Array) -> Self:
         fit = least_squares(covariance)
-        bias, unit_se = fit.coefficients - truth, fit.standard_errors(1)
+        return cls.rounded(truth, fit.coefficients - truth, fit.standard_errors(1))
+
+    @classmethod
+    def rounded(cls, truth: Array, bias: Array, unit_se: Array) -> Self:
         return cls(truth, np.where(np.abs(bias) < ROUNDING * unit_se, 0, bias), unit_se)
 
-    def expected_coverage(self, n: int, level: float) -> Array:
-        """The share of intervals that contain the truth, (terms,).
+    def expected_coverage(self, n: int | Array, level: float) -> Array:
+        """The share of intervals that contain the truth, (terms,). Each term may have its own n.
 
         With Gaussian terms an interval covers when |z + δ·χ(df + 1)| < t·χ(df)/√df, where δ is the bias over
         `unit_se`. Each χ is taken as normal, and the bound is set so that δ = 0 gives exactly the level.
         """
-        df = residual_df(n, len(self.bias))
         coverage = np.full(len(self.bias), level)
         biased = (self.bias != 0).any(axis=1)
+        df = residual_df(np.broadcast_to(n, biased.shape)[biased, None], len(self.bias))
         delta = self.bias[biased] / self.unit_se[biased]
         variance = 1 + critical_value(df, level) ** 2 / (2 * df)
         bound, shift = -ndtri((1 - level) / 2) * np.sqrt(variance), delta * np.sqrt(df + 0.5)
         spread = np.sqrt(variance + delta**2 / 2)
         coverage[biased] = (ndtr((bound - shift) / spread) - ndtr((-bound - shift) / spread)).mean(axis=1)
         return coverage
+
+    def half_coverage_n(self, level: float) -> Array:
+        """The least n at which each term's expected coverage is below a half, or NaN if none up to 10¹⁵ is."""
+        low, high = np.full(len(self.bias), len(self.bias) + 1.0), np.full(len(self.bias), 1e15)
+        never = self.expected_coverage(high, level) >= 0.5
+        while (high - low > np.maximum(1, 1e-6 * low)).any():
+            middle = np.ceil(np.sqrt(low * high))
+            middle = np.where(middle < high, middle, np.maximum(high - 1, len(self.bias) + 2))
+            below = self.expected_coverage(middle, level) < 0.5
+            low, high = np.where(below, low, middle), np.where(below, middle, high)
+        return np.where(never, np.nan, high)
 
     def columns(self, sizes: Sequence[int], level: float) -> dict[str, Array]:
         """Theory's side of a summary, for cells ordered by n and then by term."""

@@ -22,8 +22,11 @@ def _register(name: str, registry: object) -> Any:
     return st.components.v2.component(name, js=(WEB / f"{name}.js").read_text("utf-8"), isolate_styles=False)
 
 
-def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str] | None = None) -> None:
-    """The slider for the setting `n`, after a checkbox for each setting named in `checkboxes`."""
+def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str] | None = None, n: int = 0) -> None:
+    """The slider for the setting `n`, after a checkbox for each setting named in `checkboxes`.
+
+    `n` stands in for a size that the slider does not have.
+    """
     labels, key = dict(checkboxes or {}), f"{view.page}.live"
     names = ("n", *labels)
 
@@ -32,7 +35,7 @@ def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str
             st.session_state[f"{key}.turn"] = sent.get("turn")
             view.set(**{name: sent.get(name) for name in names})
 
-    data = {"sizes": list(sizes), "labels": labels, "values": view.pick(*names)}
+    data = {"sizes": list(sizes), "labels": labels, "values": view.pick(*names) | {"n": n or view["n"]}}
     component("controls")(
         key=key, data=data | {"turn": st.session_state.get(f"{key}.turn")}, on_released_change=released
     )

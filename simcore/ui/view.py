@@ -1,6 +1,6 @@
 """A page's settings, kept in step with its widgets, the address bar and the visitor's session."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,17 +13,19 @@ from simcore.ui.widgets import notice
 MOST_NOTICES = 8
 
 
+def link_text(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(link_text, value)) or "none"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 @dataclass(frozen=True)
 class Setting:
     default: Any
     rule: Rule[Any]
     always_linked: bool = False  # the others appear in the address only when they differ from their default
-
-
-def link_text(value: object) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(link_text, value)) or "none"
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    to_link: Callable[[Any], str | None] = link_text  # None for a value that is too large for an address
+    from_link: Callable[[str], object] = str
 
 
 def read_link(settings: Mapping[str, Setting], query: Mapping[str, list[str]]) -> tuple[dict[str, Any], list[str]]:
@@ -35,11 +37,14 @@ def read_link(settings: Mapping[str, Setting], query: Mapping[str, list[str]]) -
             dropped.append(f"Dropped {quote(typed)} from the link: this page has no such setting.")
             continue
         try:
-            if len(asked := {settings[name].rule(text) for text in texts}) > 1:
+            if len(asked := {settings[name].rule(settings[name].from_link(text)) for text in texts}) > 1:
                 raise InputError(f"it is given more than once, as {quote(', '.join(texts))}.")
             values[name] = asked.pop()
         except InputError as error:
-            dropped.append(f"Dropped {name} from the link: {error} Using {quote(link_text(values[name]))} instead.")
+            dropped.append(
+                f"Dropped {name} from the link: {error} Using "
+                f"{'the default' if values[name] in (None, '') else link_text(values[name])}."
+            )
     if len(dropped) > MOST_NOTICES:
         dropped[MOST_NOTICES:] = [f"Dropped {len(dropped) - MOST_NOTICES} more values from the link."]
     return values, dropped
@@ -52,6 +57,7 @@ class View:
         self.page, self.settings = page, settings
         self.values, self.messages = read_link(settings, {})
         self.linked: dict[str, list[str]] = {}
+        self.unlinked: list[str] = []
         self.changed = False
 
     def __getitem__(self, name: str) -> Any:
@@ -68,6 +74,10 @@ class View:
                 self.values[name] = self.settings[name].rule(value)
             except InputError as error:
                 self.messages.append(str(error))
+
+    def say(self, message: str) -> None:
+        """From a callback: show a message until the next change."""
+        self.changed, self.messages = True, [message]
 
     def defaults(self, *names: str) -> dict[str, Any]:
         return {name: self.settings[name].default for name in names}
@@ -105,11 +115,13 @@ class View:
         if query and query != self.linked and not self.changed:
             self.values, self.messages = read_link(self.settings, query)
         self.changed = False
-        self.linked = {
-            name: [link_text(value)]
-            for name, value in self.values.items()
-            if self.settings[name].always_linked or value != self.settings[name].default
+        texts = {
+            name: setting.to_link(self[name])
+            for name, setting in self.settings.items()
+            if setting.always_linked or self[name] != setting.default
         }
+        self.linked = {name: [text] for name, text in texts.items() if text is not None}
+        self.unlinked = [name for name, text in texts.items() if text is None]
         if query != self.linked:
             st.query_params.from_dict(self.linked)
 
@@ -127,4 +139,6 @@ def open_view(page: str, settings: Mapping[str, Setting]) -> View:
     with st.container(key="nl-notices"):  # always there, so that what follows keeps its place
         for message in view.messages:
             notice(message)
+        for name in view.unlinked:
+            notice(f"This {name} is too large for the address bar, so a link will not hold it. Save it to a file.")
     return view

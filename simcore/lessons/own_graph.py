@@ -1,0 +1,161 @@
+"""The your-graph page: the picture, a card for each row, and the live simulation."""
+
+import base64
+import json
+import math
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simcore.charts.graph import LONGEST_LABEL, graph_svg
+from simcore.charts.intervals import SHOWN, interval_data
+from simcore.graphs.diagram import Diagram
+from simcore.graphs.layout import layers
+from simcore.graphs.reader import read_graph
+from simcore.graphs.source import LARGEST_FILE, decode
+from simcore.inputs import InputError
+from simcore.lessons import markup, verdicts
+from simcore.lessons.live import SIZES, LiveHtml, coverage_data, live_html
+from simcore.lessons.wording import listed, percent
+from simcore.studies.own_graph import OwnGraph, Row
+from simcore.studies.study import Progress, no_progress
+
+MOST_PANELS = 6
+MOST_BUTTONS = 6
+LARGEST_N_BY_ROWS = 5000
+PAGE_SECONDS = 3.0
+LINK_PREFIX, LONGEST_LINK = "v1.", 7000  # servers and proxies commonly refuse addresses over 8 kB
+
+parse = lru_cache(maxsize=64)(read_graph)
+
+
+def to_link(text: str) -> str | None:
+    """The text, compressed to letters that survive any chat program. None if it is too long for an address."""
+    packed = base64.urlsafe_b64encode(zlib.compress(text.encode(errors="replace"), 9)).decode().rstrip("=")
+    return LINK_PREFIX + packed if len(packed) <= LONGEST_LINK else None
+
+
+def from_link(text: str) -> str:
+    """A link may also hold the graph's text as it is."""
+    if not text.startswith(LINK_PREFIX):
+        return text
+    try:
+        unpacker = zlib.decompressobj()
+        content = unpacker.decompress(base64.urlsafe_b64decode(text.removeprefix(LINK_PREFIX) + "=="), LARGEST_FILE)
+        if unpacker.eof:
+            return decode(content, "the link's graph")
+    except (ValueError, zlib.error):
+        pass
+    raise InputError("the graph in it is damaged or cut short.")
+
+
+@lru_cache(maxsize=64)
+def page_study(diagram: Diagram, n: int, replicates: int, **settings: Any) -> OwnGraph:
+    """The study for every stop of the slider, with fewer replicates where they would keep a visitor waiting."""
+    least = len(diagram.terms) + 2
+    study = OwnGraph(diagram, n=[max(least, SIZES[0])], replicates=1, **settings)
+    most = SIZES[-1] if study.regression.route == "direct" else LARGEST_N_BY_ROWS
+    study = replace(study, n=[size for size in sorted({*SIZES, n}) if least <= size <= most])
+    return replace(study, replicates=min(replicates, max(SHOWN, int(round(PAGE_SECONDS / study.seconds, -1)))))
+
+
+@lru_cache(maxsize=64)
+def picture(diagram: Diagram, effect: frozenset, bias: frozenset) -> str:
+    names = [v.name for v in diagram.variables]
+    pitch = 70 + 9 * min(LONGEST_LABEL, max(map(len, names)))
+    if any(v.pos for v in diagram.variables):
+        width = max(400, 0.85 * pitch * math.sqrt(len(names)))
+        size = width, max(260, width * 0.7)
+    else:
+        columns = layers(diagram)
+        size = max(400, pitch * (len(columns) - 1)), max(260, 62 * max(map(len, columns)), 22 * len(columns))
+    return graph_svg(diagram, "Your graph. Its variables and arrows are buttons.", effect, bias, size, editable=True)
+
+
+def lit_picture(study: OwnGraph, row: Row) -> str:
+    """The picture with a row's causal paths and its open biasing path lit."""
+    causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
+    effect = frozenset(edge for edge in study.dag.edges if edge[1] in causal and edge[0] in {row.term, *causal})
+    return picture(study.diagram, effect, frozenset(row.verdict.path.edges if row.verdict.path else ()))
+
+
+def _button(label: str, *action: object, pressed: bool | None = None) -> str:
+    state = "" if pressed is None else f' aria-expanded="{str(pressed).lower()}"'
+    return f'<button data-action="{escape(json.dumps(action))}"{state}>{label}</button>'
+
+
+def cards(study: OwnGraph, chosen: Row) -> str:
+    """A card for each row. The chosen one is open."""
+    parts = []
+    for row in study.rows:
+        title = f"<b>{escape(row.term)}</b>: {'roughly ' * (row.approximate and not row.verdict.path)}"
+        body = _button(title + verdicts.TITLES[row.verdict.kind], "term", row.term, pressed=row is chosen)
+        figures = (f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in verdicts.figures(row).items())
+        body += f"<dl>{''.join(figures)}</dl>"
+        if row is chosen:
+            body += f"<p>{escape(verdicts.meaning(row, study))}</p>"
+            body += f"<p>{escape(verdicts.remedy(row, study.rows[0].term))}</p>"
+            buttons = [
+                _button(escape(listed(names) if names else f"Regress on {row.term} alone"), "regress", row.term, names)
+                for names in row.minimal_sets
+            ]
+            body += f'<p class="sets">{"".join(buttons[:MOST_BUTTONS])}</p>'
+            if rest := buttons[MOST_BUTTONS:]:
+                body += f'<details><summary>{len(rest)} more</summary><p class="sets">{"".join(rest)}</p></details>'
+            body += f"<p>{escape(verdicts.decline(row, study))}</p>"
+        parts.append(f'<div class="nl-card {row.verdict.kind}">{body}</div>')
+    return "".join(parts)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    summary: pd.DataFrame
+    scores: LiveHtml
+    intervals: dict[str, bytes]
+    curves: bytes
+    conclusion: LiveHtml
+
+
+def simulation(study: OwnGraph, terms: Sequence[str], progress: Progress = no_progress) -> Simulation:
+    """`terms` are those to draw."""
+    summary = study.summary(progress)
+    drawn = summary[summary.term.isin(terms)]
+    shown = replace(study, replicates=min(SHOWN, study.replicates)).simulate()
+    shown = shown.select(np.isin(shown.keys["term"], terms))
+    return Simulation(
+        summary,
+        scores=live_html(
+            drawn, ("n",), lambda cells: markup.term_scores(cells, study.level, lambda cell: cell.verdict)
+        ),
+        intervals=interval_data(shown, [terms.index(term) for term in shown.keys["term"]], ["n"]),
+        curves=coverage_data(drawn, drawn.term, study.level),
+        conclusion=live_html(summary, ("n",), lambda cells: markup.conclusion(*conclude(cells, study))),
+    )
+
+
+def conclude(cells: list[Any], study: OwnGraph) -> tuple[str, str, str]:
+    footnote = markup.about_coverage(study.level, cells[0], "a binary variable never varied, or copied another")
+    if not cells[0].replicates:
+        return "No dataset could be fitted.", "Raise the sample size.", footnote
+    sound = [cell.term for cell in cells if cell.limit_abs_error == 0]
+    worst = min((cell for cell in cells if cell.limit_abs_error), key=lambda cell: cell.coverage, default=None)
+    effect = f"its {study.against} effect"
+    if worst is None:
+        return f"Every row aims at {effect}.", "More data brings each estimate closer to it.", footnote
+    headline = f"{len(sound)} of {len(cells)} rows aim{'s' * (len(sound) == 1)} at the {study.against} effect."
+    detail = f"At n = {worst.n:,}, coverage for {worst.term} is {percent(worst.coverage)}, and tends to 0 as n grows."
+    return headline if sound else f"No row aims at {effect}.", detail, footnote
+
+
+def numbers_table(study: OwnGraph, cells: pd.DataFrame) -> str:
+    halves = ["never" if math.isnan(n) else f"{n:,.0f}" for n in cells.half_coverage_n]
+    columns = {"Term": cells.term, "Verdict": cells.verdict}
+    columns |= markup.measures(cells, ["coverage", "expected_coverage", "bias", "empirical_sd", "model_se", "rmse"])
+    caption = f"At n = {cells.n.iloc[0]:,}, against the {study.against} effect, ± Monte Carlo standard error"
+    return markup.table(columns | {"Below half from n =": halves}, caption)
