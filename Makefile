@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run stan test lint bench requirements
+.PHONY: run stan test lint bench image requirements
 
 run: $(VENV)/.run  ## start the dashboard; pass options as ARGS="--port 9000"
 	$(BIN)/nuisance-lab $(ARGS)
@@ -22,6 +22,9 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.browser  ## run the benchmarks; choose some with ARGS=table2
 	$(BIN)/nuisance-lab install-stan --rowwise
 	$(BIN)/python -m benchmarks $(ARGS)
+
+image: $(VENV)/.browser  ## build the workshop image and try it, with Docker or else buildah
+	$(BIN)/python -m tests.image
 
 requirements: $(VENV)/.dev  ## pin pyproject.toml's dependencies
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make requirements" \

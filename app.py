@@ -3,6 +3,7 @@
 import streamlit as st
 
 from simcore.ui import shell
+from simcore.ui.http import MIDDLEWARE
 
 
 def main() -> None:
@@ -13,9 +14,10 @@ def main() -> None:
             st.Page("pages/double_robust.py", title="Double robustness", url_path="double-robust"),
             st.Page("pages/exact_study.py", title="Exact study", url_path="exact-study"),
             st.Page("pages/your_graph.py", title="Your graph", url_path="your-graph"),
+            st.Page("pages/room.py", title="Room", url_path="room"),
         ]
     )
 
 
 # A callable, because with a plain script a deep link into a cold server would skip this file.
-app = st.App(main, lifespan=shell.lifespan, on_script_error=shell.explain)
+app = st.App(main, lifespan=shell.lifespan, on_script_error=shell.explain, middleware=MIDDLEWARE)

@@ -1,27 +1,27 @@
 """The baseline: the Table 2 page's two charts in plain Streamlit. Results are cached; a click rebuilds the charts."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from simcore.charts.curves import coverage_spec
-from simcore.charts.intervals import SHOWN, interval_data, intervals_spec
-from simcore.lessons.live import REPLICATES, SIZES, SPAN, coverage_data
+from simcore.charts.intervals import interval_data, intervals_spec
+from simcore.lessons.live import REPLICATES, SIZES, SPAN, coverage_data, sweep
 from simcore.studies.table2 import TERMS, Table2
 
 
 @st.cache_data
 def results(confounded: bool, n: int, seed: int) -> list[dict[str, bytes]]:
     study = Table2(n=SIZES, confounded=[confounded], replicates=REPLICATES, seed=seed)
-    summary, shown = study.summary(), replace(study, n=[n], replicates=SHOWN).simulate()
-    return [interval_data(shown, range(len(TERMS)), ["n"]), {"curves": coverage_data(summary, summary.term, 0.9)}]
+    _, cells, shown = sweep(study)
+    curves = coverage_data(cells, lambda cell: cell.term, study.level)
+    return [interval_data(shown.where(n=n), range(len(TERMS)), ["n"]), {"curves": curves}]
 
 
 st.set_page_config(layout="wide")
+asked = st.query_params
 st.title("A plain page")
-confounded = st.checkbox("U → Z")
-n = st.select_slider("Sample size", SIZES, 100)
-seed = st.number_input("Seed", value=1, key="seed")
+confounded = st.checkbox("U → Z", asked.get("confounded") == "true")
+n = st.select_slider("Sample size", SIZES, int(asked.get("n", 100)))
+seed = st.number_input("Seed", value=int(asked.get("seed", 1)))
 specs = intervals_spec.__wrapped__(len(TERMS), ("n",)), coverage_spec.__wrapped__(TERMS, SPAN)
 for spec, datasets in zip(specs, results(confounded, n, seed), strict=True):
     spec["params"][0] = {"name": "live", "value": {"n": n}}

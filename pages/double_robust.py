@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from simcore.lessons import double_robust_details as details
 from simcore.lessons.double_robust import (
     BROKEN,
     NAMES,
+    PROCESS,
     ROBUST,
     SIZES,
     SPAN,
@@ -21,11 +23,12 @@ from simcore.lessons.double_robust import (
 from simcore.lessons.double_robust_steps import steps
 from simcore.lessons.live import slider_sizes
 from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.workshop_theory import bias_by_pattern
+from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
-from simcore.ui.settings import common_boxes, draw_another, number_box, slider, study_settings
+from simcore.ui.settings import common_boxes, double_robust_settings, draw_another, number_box, slider
 from simcore.ui.view import Setting, open_view
-from simcore.ui.widgets import chart, download, progress_bar
+from simcore.ui.widgets import chart, download
+from simcore.ui.work import compute
 
 TABS = {
     "results": "Results",
@@ -35,13 +38,12 @@ TABS = {
     "hard": "The hard case",
     "limits": "Limits",
 }
-PROCESS = ("outcome_sd", "propensity_interaction", "outcome_interaction", "steepness", "bound")
 HARD_SIZES = (200, 1000, 5000)
 view = open_view(
     "double-robust",
     {
-        **{name: Setting(False, inputs.Flag(name)) for name in BROKEN},
-        **study_settings(DoubleRobust, *PROCESS, "confounding", n=500, span=SPAN, replicates=DoubleRobust.replicates),
+        **double_robust_settings(),
+        "confounding": Setting(0.0, DoubleRobust.RULES["confounding"]),
         "tab": Setting("results", inputs.Choice("tab", list(TABS))),
         "all_methods": Setting(False, inputs.Flag("all_methods")),
         "dataset": Setting(1, inputs.REPLICATE),
@@ -50,8 +52,7 @@ view = open_view(
 )
 n, propensity, outcome = view["n"], model(view["propensity_wrong"]), model(view["outcome_wrong"])
 study = DoubleRobust(n=slider_sizes(n, SIZES), **view.pick("replicates", "level", "seed", *PROCESS))
-screen = first_screen(study)
-here, at_n = screen.summary[screen.summary.n == n], replace(study, n=[n])
+screen, at_n = compute(first_screen, study, slow=study.slow), replace(study, n=[n])
 scenario = f"{scenario_name(propensity, outcome)}. The two boxes at the top choose the scenario."
 
 
@@ -90,20 +91,18 @@ with st.expander("Settings"), st.container(horizontal=True, vertical_alignment="
 
 def results() -> None:
     st.toggle("Add regression and IPW, which each use one model", **view.bind("all_methods"))
-    cells = here if view["all_methods"] else here[here.estimator.isin(ROBUST)]
-    names = ["bias", "limit_bias", "empirical_sd", "model_se", "rmse", "coverage"]
-    st.html(details.results_table(cells, names, f"At n = {n:,}"))
+    compared = compute(details.comparison, at_n)
+    st.html(compared.all_methods if view["all_methods"] else compared.robust_methods)
     st.markdown(
         "Coverage is how often the method's interval contains the truth over many datasets. It is not the chance that "
         "one given interval does. Good coverage does not show that an estimate is unbiased or precise, since a wide "
         "interval hides much. *Model SE* is the spread that a method claims: from the influence function for AIPW and "
         "TMLE, and from the sandwich formula for the others. *Empirical SD* is the spread that it has."
     )
-    st.markdown(details.widths(here))
+    st.markdown(compared.widths)
     narrow = {"propensity_interaction": -2, "n": 5000, "propensity_wrong": True, "outcome_wrong": False}
     st.button("Show intervals that are too narrow", on_click=lambda: view.set(**view.defaults(*PROCESS) | narrow))
 
-    compared = details.comparison(at_n)
     st.subheader("Zip plot", anchor=False)
     for name, column in zip(ROBUST, st.columns(2), strict=True):
         with column:
@@ -117,7 +116,7 @@ def results() -> None:
     with st.container(horizontal=True):
         download("Download for every n", "double-robust-summary", study.summary)
         download("Download each replicate", "double-robust-estimates", at_n.estimates)
-        download("Download the differences", "double-robust-differences", lambda: compared.differences)
+        download("Download the differences", "double-robust-differences", compared.differences)
 
 
 def why() -> None:
@@ -131,17 +130,17 @@ def why() -> None:
     with numbers:
         slider(view, "propensity_interaction", "Propensity interaction", 0.1)
         slider(view, "outcome_interaction", "Outcome interaction", 0.1)
-        patterns = bias_by_pattern(study.workshop, propensity, outcome, study.bound)
+        patterns, sentence = compute(details.why, at_n, propensity, outcome)
         st.html(details.pattern_table(patterns))
         st.caption(scenario)
-        st.markdown(details.why(study, patterns, details.scenario_cell(here, propensity, outcome)))
+        st.markdown(sentence)
         with st.container(horizontal=True):
             if "right" in (propensity, outcome):
                 st.button("Break both models", on_click=lambda: view.set(**dict.fromkeys(BROKEN, True)))
-            download("Download the patterns", "double-robust-patterns", lambda: patterns)
+            download("Download the patterns", "double-robust-patterns", patterns)
     with picture:
         alt = "A map of AIPW's exact bias over the two interactions."
-        data = {"map": details.bias_map(study.steepness, study.bound), "here": details.here_on_map(study)}
+        data = {"map": compute(details.bias_map, study.steepness, study.bound), "here": details.here_on_map(study)}
         chart(bias_map_spec(details.MAP_STEP, details.MAP_EDGE), alt, **data)
         axes = "where the outcome interaction is 0" if study.bound else "along both axes, where one model is right"
         st.caption(f"AIPW's exact bias with both interactions dropped. It is zero {axes}. The ring marks your sliders.")
@@ -149,11 +148,11 @@ def why() -> None:
 
 def one_dataset() -> None:
     replicate = view["dataset"]
-    worked = steps(study, n, replicate, propensity, outcome)
+    worked = compute(steps, study, n, replicate, propensity, outcome)
     with st.container(horizontal=True):
         draw_another(view)
-        download("Download its rows", f"double-robust-dataset-{replicate}", lambda: study.dataset(n, replicate))
-        download("Download its cells", f"double-robust-cells-{replicate}", lambda: worked.cells)
+        download_rows(f"double-robust-dataset-{replicate}", n, partial(study.dataset, n, replicate))
+        download("Download its cells", f"double-robust-cells-{replicate}", worked.cells)
     st.html(worked.html)
     st.caption(scenario)
     st.markdown(worked.text)
@@ -170,7 +169,7 @@ def diagnostics() -> None:
         "model is no longer the right one."
     )
     numbers, picture = st.columns([3, 2], gap="large")
-    found = details.overlap(at_n)
+    found = compute(details.overlap, at_n)
     with numbers:
         slider(view, "steepness", "Worsen overlap: multiply the covariates' pull on treatment by", 0.25)
         slider(view, "bound", "Keep propensities this far from 0 and 1 (0 is off)", 0.01)
@@ -179,9 +178,9 @@ def diagnostics() -> None:
         alt = "Fitted against true propensities for the four patterns."
         chart(propensities_spec(tuple(details.VERSIONS.values())), alt, propensities=found.propensities)
         st.caption("The median fit, and the range of the middle 90%. A model on the diagonal is right.")
-    st.html(details.weights_table(here))
-    st.html(details.checks_table(study))
-    download("Download the patterns", "double-robust-overlap", lambda: found.patterns)
+    st.html(found.weights)
+    st.html(found.checks)
+    download("Download the patterns", "double-robust-overlap", found.patterns)
 
 
 def hard_case() -> None:
@@ -192,13 +191,12 @@ def hard_case() -> None:
     )
     st.radio("Sample size", HARD_SIZES, format_func="{:,}".format, horizontal=True, **view.bind("hard_n"))
     hard = details.hard_case(study, view["hard_n"])
-    with progress_bar("Drawing every row") as progress:
-        summary = hard.summary(progress)
+    summary = compute(DoubleRobust.summary, hard, slow=True)
     st.markdown(details.about_hard_case(summary))
     names = ["median_error", "median_abs_error", "bias", "rmse", "coverage", *["clipped_share"] * bool(study.bound)]
     bounded = f"bounded at {study.bound:g}" if study.bound else "not bounded"
     st.html(details.results_table(summary, names, f"Kang–Schafer at n = {hard.n[0]:,}, propensities {bounded}"))
-    download("Download this table", "kang-schafer-summary", lambda: summary)
+    download("Download this table", "kang-schafer-summary", summary)
 
 
 def limits() -> None:
@@ -210,10 +208,10 @@ def limits() -> None:
     slider(
         view, "confounding", "Add an unmeasured confounder U, with this effect on treatment's log-odds and on Y", 0.1
     )
-    hidden, sentence = details.with_confounder(study, view["confounding"], n)
+    hidden, sentence = compute(details.with_confounder, study, view["confounding"], n)
     st.markdown(sentence)
-    two_by_two(first_screen(hidden), "limits")
-    st.html(details.checks_table(hidden))
+    two_by_two(compute(first_screen, hidden, slow=study.slow), "limits")
+    st.html(compute(details.checks_table, replace(hidden, seed=0)))
     download("Download for every n", "double-robust-confounded", hidden.summary)
 
 

@@ -1,3 +1,6 @@
+import time
+from functools import partial
+
 import streamlit as st
 
 from simcore import inputs
@@ -9,10 +12,12 @@ from simcore.exact.results import BINS
 from simcore.exact.store import Job
 from simcore.lessons import exact, exact_fit
 from simcore.studies.table2 import TERMS, Table2
-from simcore.ui.jobs import past_runs, progress, queue
+from simcore.ui.host import host_key_box, is_host
+from simcore.ui.jobs import open_to_all, past_runs, progress, queue, start
 from simcore.ui.settings import number_box, table2_settings
-from simcore.ui.view import Setting, open_view, values_on
+from simcore.ui.view import Setting, open_view, view_of
 from simcore.ui.widgets import chart, download, notice
+from simcore.ui.work import compute
 
 TABS = {"results": "Results", "fit": "One fit up close", "program": "The Stan program", "runs": "Past runs"}
 CHOICES = {
@@ -21,7 +26,8 @@ CHOICES = {
     "brought": "My Table 2 settings",
     "calibration": "Calibration",
 }
-BROUGHT = table2_settings()
+REFRESH = 1.5  # seconds
+BROUGHT = {name: setting for name, setting in table2_settings().items() if name != "confounded"}  # both are run
 view = open_view(
     "exact-study",
     {
@@ -33,11 +39,21 @@ view = open_view(
         "parameter": Setting("Z", inputs.Choice("parameter", (*TERMS, "intercept", "sigma"))),
     },
 )
-brought = view.pick(*BROUGHT) if view["choice"] == "brought" else values_on("table2", BROUGHT)
+on_table2 = view_of("table2", table2_settings()).pick(*BROUGHT)
+brought = view.pick(*BROUGHT) if view["choice"] == "brought" else on_table2
 requests = {"taste": exact.TASTE, "full": exact.FULL, "calibration": exact.CALIBRATION}
 requests["brought"] = Request("study", Table2(**brought))
 request, jobs = requests[view["choice"]], queue().jobs()
 job = next((job for job in jobs if job.id == (view["run"] or request.id)), None)
+
+
+def begin() -> None:
+    view.set(run="", tab="results")
+    try:
+        start(request)
+    except (inputs.InputError, OSError) as error:
+        view.say(str(error))
+
 
 st.title("Would a better method rescue Table 2?", anchor=False)
 st.markdown(
@@ -52,24 +68,25 @@ st.radio(
     captions=[exact.cost(requests[name], jobs, queue().workers) for name in CHOICES],
     horizontal=True,
     label_visibility="collapsed",
-    **view.bind("choice", then={"run": "", **values_on("table2", BROUGHT)}),
+    **view.bind("choice", then={"run": "", **on_table2}),
 )
 if not toolchain.ready():
     st.info(f"{toolchain.HOW_TO_INSTALL} It needs no root, and takes a few minutes. The other pages work without it.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if view["choice"] == "brought":
         number_box(view, "replicates", "Replicates", 100)
-    if (job is None or job.id != request.id) and st.button("Start", type="primary", disabled=not toolchain.ready()):
-        queue().submit(request)
-        view.set(run="", tab="results")
-        st.rerun()
+    if job is None or job.id != request.id:
+        allowed = toolchain.ready() and (is_host() or open_to_all(request))
+        st.button("Start", type="primary", disabled=not allowed, on_click=begin)
+    host_key_box("Large jobs, cancelling and deleting need the host key")
 if view["run"] and job is None:
     notice(f"The run {inputs.quote(view['run'])} is not stored on this server. It may have been deleted.")
 st.text(exact.describe(job.request if job else request))
 
 
 def results(job: Job) -> None:
-    report = exact.report(job)
+    moment = time.time() // REFRESH if job.active else job.done  # all who watch a job share one report
+    report = compute(exact.report, job, slow=job.done > 10_000, key=(job.id, job.created, moment))
     st.markdown(report.sentence)
     if job.request.kind == "study":
         table, picture = st.columns([3, 2], gap="medium")
@@ -92,8 +109,8 @@ def results(job: Job) -> None:
         st.html(report.table)
     st.caption(report.health)
     with st.container(horizontal=True):
-        download("Download the summary", f"stan-{job.id}-summary", lambda: report.summary)
-        download("Download every fit", f"stan-{job.id}-fits", report.results.estimates)
+        download("Download the summary", f"stan-{job.id}-summary", report.summary)
+        download("Download every fit", f"stan-{job.id}-fits", partial(exact.every_fit, job))
 
 
 def one_fit(job: Job) -> None:
@@ -102,7 +119,7 @@ def one_fit(job: Job) -> None:
         return
     fit = view["fit"] if view["fit"] in kept else kept[0]
     st.selectbox("Fit", kept, format_func=lambda fit: exact_fit.label(job, fit), width=420, **view.bind("fit", fit))
-    close, terms = exact_fit.up_close(job, fit), job.request.study.terms
+    close, terms = compute(exact_fit.up_close, job, fit, key=(job.id, fit)), job.request.study.terms
     for term, column in zip(terms, st.columns(len(terms)), strict=True):
         posterior, hit = close.posteriors[term]
         with column:
@@ -118,7 +135,7 @@ def one_fit(job: Job) -> None:
         "Chains that overlap, with R-hat near 1, have found the posterior. That says nothing about whether the "
         "posterior is near the truth. Hidden variables shift the intercept and add to sigma too."
     )
-    download("Download this table", f"stan-{job.id}-fit-{fit}", lambda: close.table)
+    download("Download this table", f"stan-{job.id}-fit-{fit}", close.table)
 
 
 def programs() -> None:
@@ -128,7 +145,7 @@ def programs() -> None:
     st.code(toolchain.source("fast"), "stan")
 
 
-@st.fragment(run_every=1.5 if job and job.active else None)
+@st.fragment(run_every=REFRESH if job and job.active else None)
 def following() -> None:
     """The part of the page that moves while a job runs."""
     jobs = queue().jobs()

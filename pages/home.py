@@ -28,6 +28,13 @@ LESSONS = [
         "your_graph",
         "Open the graph editor",
     ),
+    (
+        "The room",
+        "Let the class be the simulation. Each student predicts, draws one dataset on a phone, and the intervals "
+        "gather on the projector.",
+        "room",
+        "Open the room",
+    ),
 ]
 
 st.title("Nuisance Lab", anchor=False)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,10 +11,12 @@ from simcore.lessons import table2_details as details
 from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
+from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import common_boxes, draw_another, number_box, table2_settings
 from simcore.ui.view import Setting, open_view
 from simcore.ui.widgets import chart, download, notice
+from simcore.ui.work import compute
 
 TABS = {
     "dataset": "One dataset",
@@ -22,10 +25,10 @@ TABS = {
     "published": "The published study",
     "numbers": "All the numbers",
 }
+PROCESS = ("replicates", "level", "seed", "outcome_sd", "strength", "worlds")
 view = open_view(
     "table2",
     {
-        "confounded": Setting(False, inputs.Flag("confounded"), always_linked=True),
         **table2_settings(),
         "controls": Setting(CONTROLS, Table2.RULES["controls"]),
         "tab": Setting("dataset", inputs.Choice("tab", list(TABS))),
@@ -35,9 +38,8 @@ view = open_view(
     },
 )
 n, confounded = view["n"], view["confounded"]
-study = Table2(n=slider_sizes(n), **view.pick("replicates", "level", "seed", "outcome_sd", "strength", "worlds"))
-screen = first_screen(study)
-here = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
+study = Table2(n=slider_sizes(n), **view.pick(*PROCESS))
+screen = compute(first_screen, study, slow=study.slow)
 
 with st.container(key="nl-first-screen"):
     st.title("Can you trust the other rows of Table 2?", anchor=False)
@@ -66,7 +68,7 @@ with st.expander("Settings"), st.container(horizontal=True):
         help="A world is a set of coefficients for the arrows. In one fixed world, estimates pile up on one value.",
         **view.bind("worlds"),
     )
-    brought = {"choice": "brought", **view.pick(*table2_settings())}
+    brought = {"choice": "brought", **view.pick("n", *PROCESS)}
     st.page_link("pages/exact_study.py", label="Run these settings with Stan →", query_params=brought)
 
 
@@ -79,15 +81,15 @@ def one_dataset() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Reveal the truth", **view.bind("reveal"))
         draw_another(view)
-        download("Download its rows", f"table2-dataset-{replicate}", lambda: study.dataset(n, confounded, replicate))
-    if (fit := details.fit_one(study, n, confounded, replicate)) is None:
+        download_rows(f"table2-dataset-{replicate}", n, partial(study.dataset, n, confounded, replicate))
+    if (fit := compute(details.fit_one, study, n, confounded, replicate, slow=n > 100_000)) is None:
         notice("This dataset cannot be fitted: X is the same in every row. Draw another.")
         return
     st.html(details.paper_table(fit, study.level, view["reveal"]))
     if view["reveal"]:
         st.markdown(details.about_one(fit))
         st.caption("A term's truth is its direct effect: its coefficient in the equation that made Y.")
-    download("Download this table", f"table2-regression-{replicate}", lambda: details.with_truth(fit))
+    download("Download this table", f"table2-regression-{replicate}", details.with_truth(fit))
 
 
 def why() -> None:
@@ -100,11 +102,11 @@ def why() -> None:
     picture, words = st.columns(2, gap="large")
     with words:
         st.radio("Term", chosen.terms, horizontal=True, **view.bind("term", term))
-        st.markdown(details.why(chosen, confounded, term))
+        st.markdown(compute(details.why, chosen, confounded, term))
         if term != TREATMENT:
-            st.markdown(details.why(chosen, confounded, TREATMENT))
+            st.markdown(compute(details.why, chosen, confounded, TREATMENT))
     with picture:
-        live(details.why_graph(chosen, confounded, term), "why-graph")
+        live(compute(details.why_graph, chosen, confounded, term), "why-graph")
         st.caption("Blue: the effect we want. Thick orange: a path that biases it. Square: held fixed.")
 
     st.markdown("**Leave controls out**, and bias can reach X too. Start by dropping all four, then add them back.")
@@ -113,7 +115,7 @@ def why() -> None:
             st.checkbox(name, **view.bind_member("controls", name))
         st.button("Drop all four", on_click=lambda: view.set(controls=()))
         st.button("Restore all four", on_click=lambda: view.set(controls=CONTROLS))
-    reduced = first_screen(chosen)
+    reduced = compute(first_screen, chosen, slow=study.slow)
     live(reduced.scores, "why-scores")
     chart(intervals_spec(len(chosen.terms), BY), "The intervals with the chosen controls.", **reduced.intervals)
     live(reduced.conclusion, "why-conclusion")
@@ -122,10 +124,11 @@ def why() -> None:
 def how_wrong() -> None:
     st.markdown(details.how_wrong(screen.summary, confounded))
     spec = error_spec(tuple(details.CONDITIONS.values()), SPAN, details.error_domain(screen.summary))
+    errors = details.error_data(screen.summary)
     for term, column in zip(TERMS, st.columns(len(TERMS)), strict=True):
         with column:
             alt = f"Mean absolute error and interval half-width for {term}, against sample size."
-            chart(spec | {"title": term}, alt, errors=details.error_data(screen.summary, term))
+            chart(spec | {"title": term}, alt, errors=errors[term])
     st.caption(
         "Solid: mean absolute error over all datasets, ± two Monte Carlo errors. Dashed: the intervals' half-width. "
         "Errors are absolute because those of different worlds have different signs, and would cancel."
@@ -134,7 +137,7 @@ def how_wrong() -> None:
     columns = {"Term": cells.term, "Condition": cells.confounded.map(details.CONDITIONS)}
     columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
     st.html(markup.table(columns, f"At n = {n:,}, ± Monte Carlo standard error"))
-    download("Download for every n", "table2-summary", study.summary)
+    download("Download for every n", "table2-summary", screen.summary)
 
 
 def published() -> None:
@@ -143,7 +146,7 @@ def published() -> None:
         "(https://www.ajordannafa.com/blog/2022/statistical-adjustment-interpretation/), fitted a Bayesian model to "
         "3,000 datasets. We run his design here by least squares. Of the settings above, only the seed applies."
     )
-    run = details.published_study(study.seed)
+    run = compute(details.published_study, study.seed)
     st.markdown(run.sentence)
     st.html(run.misses_html)
     st.html(run.cells_html)
@@ -152,11 +155,12 @@ def published() -> None:
         "intervals that missed. Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0)."
     )
     with st.container(horizontal=True):
-        download("Download the cells", "table2-published", lambda: run.cells)
-        download("Download the miss rates", "table2-miss-rates", lambda: run.misses)
+        download("Download the cells", "table2-published", run.cells)
+        download("Download the miss rates", "table2-miss-rates", run.misses)
 
 
 def numbers() -> None:
+    here = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
     names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
     caption = f"At n = {n:,} with {details.CONDITIONS[confounded]}, ± Monte Carlo standard error"
     st.html(markup.table({"Term": here.term} | markup.measures(here, names), caption))
@@ -173,7 +177,7 @@ def numbers() -> None:
             "is removed."
         )
     with st.container(horizontal=True):
-        download("Download for every n", "table2-summary", study.summary)
+        download("Download for every n", "table2-summary", screen.summary)
         download(
             "Download each replicate", "table2-estimates", replace(study, n=[n], confounded=[confounded]).estimates
         )

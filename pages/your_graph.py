@@ -9,31 +9,28 @@ from simcore.charts.intervals import intervals_spec
 from simcore.graphs.diagram import LONGEST_NAME
 from simcore.lessons import own_graph as lesson
 from simcore.lessons.gallery import GALLERY
-from simcore.lessons.verdicts import graph_notes
+from simcore.lessons.live import SIZES
 from simcore.studies.own_graph import OwnGraph
 from simcore.ui.graph_editor import HINTS, GraphEditor
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import common_boxes, study_settings
 from simcore.ui.view import Setting, open_view
-from simcore.ui.widgets import chart, download, notice, progress_bar
+from simcore.ui.widgets import chart, download, notice
+from simcore.ui.work import compute
 
 view = open_view(
     "your-graph",
     {
         "example": Setting("stroke", inputs.Choice("example", list(GALLERY))),
-        **study_settings(OwnGraph, "against", n=1000, replicates=OwnGraph.replicates),
+        **study_settings(OwnGraph, "against", n=1000),
         "term": Setting("", inputs.Text("term", LONGEST_NAME)),
         "graph": Setting(None, lambda text: text, to_link=lesson.to_link, from_link=lesson.from_link),
     },
 )
 editor = GraphEditor(view)
-diagram = study = problem = None
-try:
-    diagram = lesson.parse(editor.text)
-    study = lesson.page_study(diagram, view["n"], **view.pick("replicates", "level", "seed", "against"))
-    row = next((row for row in study.rows if row.term == view["term"]), study.rows[0])
-except inputs.InputError as error:
-    study, problem = None, str(error)
+asked = (view["term"], 0 if view["n"] in SIZES else view["n"], *view.pick("replicates", "level", "against").values())
+board = compute(lesson.board, editor.text, *asked, slow=lesson.is_large(editor.text))
+diagram, drawn = board.diagram, board.drawn
 
 with st.container(key="nl-first-screen"):
     st.title("What does each row of your Table 2 mean?", anchor=False)
@@ -49,22 +46,20 @@ with st.container(key="nl-first-screen"):
     with picture:
         tool = editor.tools()
         if diagram:
-            svg = lesson.lit_picture(study, row) if study else lesson.picture(diagram, frozenset(), frozenset())
-            editor.clickable(svg, "graph-picture", tool)
+            editor.clickable(board.picture, "graph-picture", tool)
             st.caption(f"{HINTS[tool]} Or use Tab and Enter. Square: adjusted. Dashed: hidden. Orange: a biasing path.")
             editor.details(diagram)
     with verdicts:
-        if study:
-            editor.clickable(lesson.cards(study, row), "graph-cards", tool)
+        if board.study:
+            editor.clickable(board.cards, "graph-cards", tool)
         else:
-            notice(problem or "")
-if not study:
+            notice(board.problem)
+if not board.study:
     st.stop()
+study = replace(board.study, seed=view["seed"])
 
 st.subheader("How fast does each interval fail?", anchor=False)
 n, terms = min(study.n, key=lambda size: abs(size - view["n"])), study.regression.terms
-drawn = terms[: lesson.MOST_PANELS]
-drawn = drawn if row.term in drawn else (*drawn[:-1], row.term)
 st.radio(
     "Judge each row against its",
     ["total", "direct"],
@@ -73,8 +68,7 @@ st.radio(
     help="The direct effect is the effect with the regression's other terms held fixed.",
     **view.bind("against"),
 )
-with progress_bar("Simulating") as progress:
-    run = lesson.simulation(study, drawn, progress)
+run = compute(lesson.simulation, study, drawn, slow=study.slow or study.regression.route == "rows")
 live_controls(view, study.n, n=n)
 live(run.scores, "scores")
 chart(intervals_spec(len(drawn), ("n",)), "Each term's intervals against its effect.", **run.intervals)
@@ -93,9 +87,9 @@ with conclusion:
         )
 
 st.html(lesson.numbers_table(study, run.summary[run.summary.n == n]))
-st.html("".join(f"<p><small>{escape(note)}</small></p>" for note in graph_notes(study)) or "<p></p>")
+st.html("".join(f"<p><small>{escape(note)}</small></p>" for note in board.notes) or "<p></p>")
 with st.container(horizontal=True):
-    download("Download for every n", "graph-summary", lambda: run.summary)
+    download("Download for every n", "graph-summary", run.summary)
     download("Download each replicate", "graph-estimates", replace(study, n=[n]).estimates)
 with st.expander("Settings"), st.container(horizontal=True):
     common_boxes(view)

@@ -4,7 +4,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,10 @@ def as_csv(table: pd.DataFrame | pa.Table) -> Iterator[str]:
         options = pyarrow.csv.WriteOptions(include_header=i == 0, quoting_style=quoting, quoting_header=quoting)
         pyarrow.csv.write_csv(pa.table(columns, names), sink, options)
         yield sink.getvalue().decode()
+
+
+def csv_of(table: pd.DataFrame | Callable[[], pd.DataFrame]) -> bytes:
+    return b"".join(piece.encode() for piece in as_csv(table() if callable(table) else table))
 
 
 def as_json(table: pd.DataFrame | pa.Table) -> Iterator[str]:

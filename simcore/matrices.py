@@ -13,6 +13,7 @@ Array: TypeAlias = NDArray[np.float64]
 
 # A variable that keeps less than this share of its variance, given the earlier ones, is a combination of them.
 DEPENDENT = 1e-12
+SMALL = 16  # above this size BLAS wins, even after rearranging the stack for it
 
 # glibc returns freed memory to the system until it has seen one large block freed. Showing it one spares every later
 # temporary array its page faults, which are a third of a small study's time. The block is never touched.
@@ -21,7 +22,17 @@ np.empty(16 * 2**20, np.uint8)
 
 def gram(factor: Array) -> Array:
     """F·F′: (m, k, stack) → (m, m, stack)."""
-    return np.einsum("ikr,jkr->ijr", factor, factor)
+    if len(factor) <= SMALL:
+        return np.einsum("ikr,jkr->ijr", factor, factor)
+    stack_first = np.ascontiguousarray(factor.transpose(2, 0, 1))
+    return np.ascontiguousarray((stack_first @ stack_first.mT).transpose(1, 2, 0))
+
+
+def multiply(left: Array, right: Array) -> Array:
+    """(m, k, stack or 1) times (k, l, stack) → (m, l, stack)."""
+    if left.shape[-1] == 1:
+        return np.tensordot(left[..., 0], right, 1)
+    return np.einsum("ijr,jkr->ikr", left, right)
 
 
 def cholesky(matrix: Array, dependent: float = 0) -> Array:

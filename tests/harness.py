@@ -1,6 +1,8 @@
 """A real server and a real browser, for the browser tests and the benchmarks."""
 
+import http.client
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -8,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -62,8 +64,12 @@ def server(
 
 
 def _listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    try:
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            connection.request("GET", "/_stcore/health")
+            return connection.getresponse().status == 200
+    except OSError:
+        return False
 
 
 @contextmanager
@@ -76,6 +82,12 @@ def chromium() -> Iterator[Browser]:
             yield browser
         finally:
             browser.close()
+
+
+def become_host(page: Page, key: str) -> None:
+    page.get_by_text(re.compile("I am the host|need the host key")).click()
+    page.get_by_label("Host key", exact=True).fill(key)
+    page.keyboard.press("Enter")
 
 
 def settle(page: Page) -> None:

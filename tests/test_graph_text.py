@@ -176,6 +176,11 @@ def test_what_is_written_reads_back_the_same_from_a_file_or_a_link(diagram, vers
     assert read_graph(from_link(to_link(write_graph(diagram, versioned)))) == diagram
 
 
+def test_what_dagitty_would_misread_is_written_another_way():
+    text = write_graph(read_graph("dag G { A -> B [beta=2e-7] }"))
+    assert text == 'dag {\nname="G"\nA\nB\nA -> B [beta="2e-07"]\n}\n'
+
+
 def test_a_link_that_was_cut_short_is_refused():
     with pytest.raises(InputError, match="cut short"):
         from_link(to_link(CLEAN)[:-6])

@@ -8,13 +8,13 @@ from tests.support import ROOT
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "inputs matrices folders export database processes",
+    "inputs matrices folders export database processes access pool",
     "graphs",
     "sampling",
     "estimators",
     "performance cache",
     "studies",
-    "exact",
+    "exact room",
     "charts",
     "lessons",
     "ui",

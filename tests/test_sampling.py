@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 from simcore import Arrow, Node, Regression, StructuralModel, Table2
+from simcore.matrices import SMALL, gram, multiply
 from simcore.sampling import rows
 from simcore.sampling.binary_index import ROWS_UP_TO, BinaryIndex, IndexSampler
 from simcore.sampling.direct import SharedChiSquares
@@ -79,6 +80,12 @@ def test_shared_chi_squares_are_chi_squares():
     normals = np.random.default_rng(1).standard_normal((len(df), 100_000))
     draws = SharedChiSquares(normals, Block(1, 0, 100_000)).draw(df)
     assert min(stats.kstest(row, stats.chi2(k).cdf).pvalue for row, k in zip(draws, df, strict=True)) > FALSE_ALARM / 5
+
+
+def test_the_large_matrix_routines_equal_the_small_ones():
+    left, right = np.random.default_rng(1).standard_normal((2, SMALL + 1, SMALL + 1, 3))
+    np.testing.assert_allclose(gram(left), multiply(left, left.swapaxes(0, 1)), atol=1e-12)
+    np.testing.assert_allclose(multiply(left[..., :1], right), multiply(left[..., [0, 0, 0]], right), atol=1e-12)
 
 
 def test_rows_follow_the_equations_of_the_fixed_world():

@@ -41,7 +41,7 @@ def test_the_gallery_has_each_good_and_bad_control_with_its_verdict(case):
     graph = OwnGraph(text).diagram
     assert {f"{link.source}->{link.target}" for link in graph.links} == set(case.edges.split())
     assert graph.having("latent") == tuple(case.latent.split())
-    for variant, valid in ((text, case.z_valid), (text.replace("Z [adjusted]", "Z"), case.empty_set_valid)):
+    for variant, valid in ((text, case.z_valid), (text.replace("adjusted,", ""), case.empty_set_valid)):
         row = rows(variant)["X"]
         assert (row.verdict.kind == "total", abs(row.limit - row.total_effect) < 1e-4) == (valid, valid)
 
@@ -53,14 +53,20 @@ def test_the_gallerys_stories_hold():
     def kinds(name):
         return [row.verdict.kind for row in rows(GALLERY[name].text).values()]
 
-    without = ("Z [adjusted]", "Z")
+    without = ("adjusted,", "")
     assert kinds("stroke") == ["total", "direct", "direct"]
     assert kinds("stroke-hidden") == ["total", "biased", "biased"]
     assert kinds("table2") == ["total", *["biased"] * 4]
     assert x("amplification").limit_bias > x("amplification", without).limit_bias > 0
     assert [x(f"model-{i}").model_se < x(f"model-{i}", without).model_se for i in (8, 13, 9, 14)] == [1, 1, 0, 0]
     assert all(0 < x(name).limit < x(name).total_effect for name in ("model-12", "model-18"))
-    assert x("model-15", ("Z [adjusted]", "Z [adjusted]; W [adjusted]")).verdict == "total"
+    assert x("model-15", ("W [pos", "W [adjusted,pos")).verdict == "total"
+
+
+@pytest.mark.parametrize("example", GALLERY.values(), ids=GALLERY)
+def test_no_bias_in_the_gallery_is_hidden_by_a_near_cancellation(example):
+    for row in OwnGraph(example.text).rows:
+        assert row.verdict.kind == "total" or abs(row.limit - row.total_effect) > 0.03
 
 
 def test_with_the_arrow_off_z_is_a_direct_effect():

@@ -40,6 +40,6 @@ def test_the_answers_are_told_apart(example, term, said):
 
 
 def test_a_graph_without_an_outcome_is_drawn_and_says_what_it_needs():
-    text = words(open_page("your_graph", graph=GALLERY["omitted"].text.replace("[outcome]", "")))
+    text = words(open_page("your_graph", graph=GALLERY["omitted"].text.replace("outcome,", "")))
     assert "<svg" in text
     assert "exactly one outcome" in text

@@ -1,9 +1,10 @@
 """What all charts share: colours, the link to the live controls, and compact data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from simcore.export import arrow, as_bytes
@@ -70,11 +71,11 @@ def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any)
     return spec
 
 
-def pack(table: pd.DataFrame) -> bytes:
+def pack(table: Mapping[str, Any] | pd.DataFrame) -> bytes:
     """A chart's data as Arrow bytes, in types no wider than a picture needs."""
     columns = {}
     for name, column in table.items():
-        values = column.to_numpy()
+        values = np.asarray(column)
         if values.dtype.kind == "f":
             values = values.astype("float32")
         elif values.dtype.kind == "i":

@@ -8,7 +8,6 @@ from functools import cache
 
 import altair as alt
 import numpy as np
-import pandas as pd
 
 from simcore.charts.base import INK, OUTCOME, Spec, at_live, finish, hit_or_miss, named, pack
 from simcore.performance import Estimates
@@ -27,32 +26,32 @@ def interval_data(
     """
     truth = estimates.values["truth"][:, :SHOWN]
     low, high = (estimates.values[end][:, :SHOWN] - truth for end in ("lower", "upper"))
-    cells = pd.DataFrame({name: estimates.keys[name] for name in by} | {"panel": panel})
+    panels = np.asarray(panel)
     reach = np.nan_to_num(np.fmax(np.abs(low), np.abs(high))).max(axis=1)
-    scale = _scales(cells.assign(reach=reach, group=0 if shared_scale else panel))
+    scale = _scales(reach, estimates.keys["n"], panels * (not shared_scale))
+    keys, drawn = {name: estimates.keys[name] for name in by} | {"panel": panels}, panels >= 0
 
-    cell, place = np.nonzero(estimates.fitted[:, :SHOWN] & (cells.panel >= 0).to_numpy()[:, None])
-    intervals = cells.take(cell).assign(
-        place=place,
-        low=np.rint(EDGE * low[cell, place] / scale[cell]).astype(int),
-        high=np.rint(EDGE * high[cell, place] / scale[cell]).astype(int),
-        hit=estimates.covers()[cell, place],
-    )
+    cell, place = np.nonzero(estimates.fitted[:, :SHOWN] & drawn[:, None])
+    intervals = {name: key[cell] for name, key in keys.items()} | {
+        "place": place,
+        "low": np.rint(EDGE * low[cell, place] / scale[cell]).astype(int),
+        "high": np.rint(EDGE * high[cell, place] / scale[cell]).astype(int),
+        "hit": estimates.covers()[cell, place],
+    }
     power = 10 ** np.floor(np.log10(scale))
     tick = power * np.select([scale >= 5 * power, scale >= 2 * power], [5, 2], 1)
-    ticks = cells.assign(tick=tick, at=EDGE * tick / scale)[cells.panel >= 0]
-    return {"intervals": pack(intervals), "ticks": pack(ticks)}
+    ticks = keys | {"tick": tick, "at": EDGE * tick / scale}
+    return {"intervals": pack(intervals), "ticks": pack({name: column[drawn] for name, column in ticks.items()})}
 
 
-def _scales(cells: pd.DataFrame) -> np.ndarray:
+def _scales(reach: np.ndarray, n: np.ndarray, group: np.ndarray) -> np.ndarray:
     """Each cell's half-height. Nothing is cut off, and the scale does not depend on any control but n.
 
     It zooms in at half the rate at which the intervals shrink, so they are seen to shrink and yet stay readable.
     """
-    reach = cells.groupby(["group", "n"]).reach.max().iloc[::-1].groupby("group").cummax()
-    anchor = reach.where(reach.index.get_level_values("n") >= ZOOM_FROM).groupby("group").transform("max")
-    scale = np.fmax(reach, np.sqrt(reach * anchor))
-    scales = scale.reindex(pd.MultiIndex.from_frame(cells[["group", "n"]])).to_numpy()
+    peers = reach * (group[:, None] == group)
+    from_here, anchor = (peers * (n >= n[:, None])).max(axis=1), (peers * (n >= ZOOM_FROM)).max(axis=1)
+    scales = np.maximum(from_here, np.sqrt(from_here * anchor))
     return np.where(scales > 0, scales, 1)
 
 

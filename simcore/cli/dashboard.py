@@ -4,6 +4,7 @@ import socket
 
 import click
 
+from simcore.access import Access
 from simcore.folders import DASHBOARD
 from simcore.inputs import InputError, Whole, quote
 
@@ -15,9 +16,10 @@ def serve(address: str, port: str | None) -> None:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     click.echo(f"Nuisance Lab is starting at http://{f'[{host}]' if ':' in host else host}:{chosen}", err=True)
 
+    Access()  # refuses a weak key before the server starts
+
     from streamlit.web.cli import main as streamlit
 
-    # Streamlit's own banner would look up this machine's public address.
     options = [f"--server.address={address}", f"--server.port={chosen}", "--logger.hideWelcomeMessage=true"]
     streamlit(["run", str(DASHBOARD / "app.py"), *options], standalone_mode=False)
 

@@ -14,6 +14,7 @@ from simcore.cli.studies import MEASURES, given, report, study_options
 @click.option("--outcome-interaction", metavar="C", help="What the wrong outcome model drops.  [default: 0.6]")
 @click.option("--steepness", metavar="K", help="Above 1, overlap worsens.  [default: 1]")
 @click.option("--confounding", metavar="G", help="The strength of an unmeasured confounder.  [default: 0]")
+@click.option("--estimators", metavar="aipw,tmle", help="Any of aipw, tmle, regression and ipw.  [default: all]")
 def double_robust(form: str, estimates: bool, **settings: Any) -> None:
     """AIPW, TMLE, regression and IPW with right and wrong models.
 

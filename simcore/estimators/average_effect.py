@@ -1,5 +1,6 @@
 """Four estimators of the average treatment effect. Each serves cells and rows alike, for a batch of datasets."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -77,15 +78,20 @@ def _standard_error(cells: Cells, influence: Array, slope: Array, ddof: int) -> 
     return np.sqrt(squares / (cells.n - ddof) / cells.n)
 
 
-def all_estimators(cells: Cells, propensities: list[PropensityFit], outcomes: list[OutcomeFit]) -> Array:
-    """Every estimator for every pair of fits: (propensity, outcome, estimator, estimate or se, replicates)."""
-    weighted, regressed = [ipw(cells, fit) for fit in propensities], [regression(cells, fit) for fit in outcomes]
-    return np.array(
-        [
-            [[aipw(cells, e, m), tmle(cells, e, m), by_m, by_e] for m, by_m in zip(outcomes, regressed, strict=True)]
-            for e, by_e in zip(propensities, weighted, strict=True)
-        ]
-    )
+def all_estimators(
+    cells: Cells, propensities: list[PropensityFit], outcomes: list[OutcomeFit], names: Sequence[Estimator] = ESTIMATORS
+) -> Array:
+    """The estimators for every pair of fits: (propensity, outcome, estimator, estimate or se, replicates)."""
+    results = np.empty((len(propensities), len(outcomes), len(names), 2, len(cells.mean)))
+    for k, name in enumerate(names):
+        if name == "regression":
+            results[:, :, k] = [regression(cells, m) for m in outcomes]
+        elif name == "ipw":
+            results[:, :, k] = [[ipw(cells, e)] for e in propensities]
+        else:
+            robust = aipw if name == "aipw" else tmle
+            results[:, :, k] = [[robust(cells, e, m) for m in outcomes] for e in propensities]
+    return results
 
 
 def wald(estimate: Array, se: Array, level: float) -> dict[str, Array]:

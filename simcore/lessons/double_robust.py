@@ -1,24 +1,25 @@
 """The double-robustness lesson's first screen."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from simcore.charts.intervals import SHOWN, interval_data
+from simcore.charts.intervals import interval_data
+from simcore.estimators.average_effect import Estimator
 from simcore.lessons import live, markup
-from simcore.lessons.live import LiveHtml, coverage_data, live_html
+from simcore.lessons.live import LiveHtml, coverage_data, live_html, sweep
 from simcore.lessons.wording import level_percent, listed, number, percent
 from simcore.studies.batch import MODELS, Model
 from simcore.studies.double_robust import DoubleRobust
+from simcore.studies.study import Progress, no_progress
 
 SIZES = (20, 30, *live.SIZES)
 SPAN = SIZES[0], SIZES[-1]
 NAMES = {"aipw": "AIPW", "tmle": "TMLE", "regression": "Regression", "ipw": "IPW"}
-ROBUST = ("aipw", "tmle")
+ROBUST: tuple[Estimator, ...] = ("aipw", "tmle")
 BROKEN = ("propensity_wrong", "outcome_wrong")
+PROCESS = ("outcome_sd", "propensity_interaction", "outcome_interaction", "steepness", "bound")
 NOTICEABLE = 0.01  # a standard error that is off by less than this share is called right
 
 
@@ -32,34 +33,28 @@ def scenario_name(propensity: str, outcome: str) -> str:
 
 @dataclass(frozen=True)
 class FirstScreen:
-    summary: pd.DataFrame
     scores: tuple[LiveHtml, ...]  # one for each row of the 2×2: the propensity model right, then wrong
     intervals: tuple[dict[str, bytes], ...]
     curves: bytes
     conclusion: LiveHtml
 
 
-@lru_cache(maxsize=32)
-def first_screen(study: DoubleRobust) -> FirstScreen:
-    summary = study.summary()
-    robust = summary[summary.estimator.isin(ROBUST)]
-    robust = robust.assign(propensity_wrong=robust.propensity == "wrong", outcome_wrong=robust.outcome == "wrong")
-    shown = replace(study, replicates=min(SHOWN, study.replicates)).simulate()
-    shown = shown.select(np.isin(shown.keys["estimator"], ROBUST))
+def first_screen(study: DoubleRobust, progress: Progress = no_progress) -> FirstScreen:
+    _, cells, shown = sweep(replace(study, estimators=ROBUST), progress)
+    for cell in cells:
+        cell.propensity_wrong, cell.outcome_wrong = cell.propensity == "wrong", cell.outcome == "wrong"
     panel = 2 * (shown.keys["outcome"] == "wrong") + (shown.keys["estimator"] == "tmle")
     return FirstScreen(
-        summary,
         scores=tuple(
-            live_html(robust[robust.propensity == row], ("n",), lambda cells: _scores(cells, study)) for row in MODELS
-        ),
-        intervals=tuple(
-            interval_data(
-                shown, np.where(shown.keys["propensity"] == row, panel, -1).tolist(), ["n"], shared_scale=True
-            )
+            live_html([cell for cell in cells if cell.propensity == row], ("n",), lambda cells: _scores(cells, study))
             for row in MODELS
         ),
-        curves=coverage_data(robust, robust.estimator.map(NAMES), study.level, BROKEN),
-        conclusion=live_html(robust, ("n", *BROKEN), lambda cells: markup.conclusion(*conclude(cells, study))),
+        intervals=tuple(
+            interval_data(shown, np.where(shown.keys["propensity"] == row, panel, -1).tolist(), ["n"], True)
+            for row in MODELS
+        ),
+        curves=coverage_data(cells, lambda cell: NAMES[cell.estimator], study.level, BROKEN),
+        conclusion=live_html(cells, ("n", *BROKEN), lambda cells: markup.conclusion(*conclude(cells, study))),
     )
 
 

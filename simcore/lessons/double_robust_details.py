@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -42,12 +41,14 @@ def widths(cells: pd.DataFrame) -> str:
 
 @dataclass(frozen=True)
 class Comparison:
+    robust_methods: str
+    all_methods: str
+    widths: str
     differences: pd.DataFrame
     html: str
     zips: dict[tuple[str, str, str], bytes]
 
 
-@lru_cache(maxsize=32)
 def comparison(study: DoubleRobust) -> Comparison:
     """AIPW against TMLE on the same datasets, for a study of one size."""
     estimates = study.simulate()
@@ -66,7 +67,19 @@ def comparison(study: DoubleRobust) -> Comparison:
         for m in MODELS
         for name in ROBUST
     }
-    return Comparison(table, markup.table(columns, "The paired difference, dataset by dataset"), zips)
+    cells = pd.DataFrame(estimates.measures() | study.theory())
+    names = ["bias", "limit_bias", "empirical_sd", "model_se", "rmse", "coverage"]
+    tables = [
+        results_table(rows, names, f"At n = {study.n[0]:,}") for rows in (cells[cells.estimator.isin(ROBUST)], cells)
+    ]
+    return Comparison(
+        tables[0],
+        tables[1],
+        widths(cells),
+        table,
+        markup.table(columns, "The paired difference, dataset by dataset"),
+        zips,
+    )
 
 
 def difference_verdict(difference: float, mcse: float) -> str:
@@ -88,8 +101,11 @@ def pattern_table(patterns: pd.DataFrame) -> str:
     return markup.table(columns, "AIPW's bias with endless data, pattern by pattern")
 
 
-def why(study: DoubleRobust, patterns: pd.DataFrame, cell: pd.Series) -> str:
-    exact = patterns.bias.sum()
+def why(study: DoubleRobust, propensity: Model, outcome: Model) -> tuple[pd.DataFrame, str]:
+    """The patterns' products, and a sentence that sets their sum beside the simulation, for a study of one size."""
+    patterns = theory.bias_by_pattern(study.workshop, propensity, outcome, study.bound)
+    cells = replace(study, estimators=["aipw"]).summary()
+    cell, exact = cells[(cells.propensity == propensity) & (cells.outcome == outcome)].iloc[0], patterns.bias.sum()
     text = f"The four products add up to **{number(exact, 4)}**. "
     if cell.replicates < 2:
         text += f"At n = {cell.n:,} too few datasets could be fitted to check it."
@@ -100,10 +116,9 @@ def why(study: DoubleRobust, patterns: pd.DataFrame, cell: pd.Series) -> str:
     for name in ("propensity", "outcome"):
         if getattr(study, f"{name}_interaction") == 0:
             text += f" **With the {name} interaction at 0, the “wrong” {name} model is now right.**"
-    return text
+    return patterns, text
 
 
-@lru_cache(maxsize=32)
 def bias_map(steepness: float, bound: float) -> bytes:
     grid = np.linspace(-MAP_EDGE, MAP_EDGE, round(2 * MAP_EDGE / MAP_STEP) + 1).round(9)
     return pack(theory.bias_map(DoubleRobust(steepness=steepness).workshop, bound, grid))
@@ -134,9 +149,10 @@ class Overlap:
     patterns: pd.DataFrame
     html: str
     propensities: bytes
+    weights: str
+    checks: str
 
 
-@lru_cache(maxsize=32)
 def overlap(study: DoubleRobust) -> Overlap:
     """Counts and fitted propensities by pattern, for a study of one size."""
     process = study.workshop
@@ -166,7 +182,13 @@ def overlap(study: DoubleRobust) -> Overlap:
         "Datasets lacking an arm": [f"{count:,}" for count in table.one_arm_datasets],
     }
     caption = f"Mean counts by pattern in {counted(study.replicates, 'dataset')} of n = {study.n[0]:,}"
-    return Overlap(table, markup.table(columns, caption), pack(pd.concat(points).dropna()))
+    return Overlap(
+        table,
+        markup.table(columns, caption),
+        pack(pd.concat(points).dropna()),
+        weights_table(study.summary()),
+        checks_table(study),
+    )
 
 
 def weights_table(cells: pd.DataFrame) -> str:
@@ -202,7 +224,3 @@ def with_confounder(study: DoubleRobust, confounding: float, n: int) -> tuple[Do
         f"{number(cells.limit_bias['tmle'])}.** The propensity model still matches all that the data can show, so no "
         "check of its fit would warn you."
     )
-
-
-def scenario_cell(cells: pd.DataFrame, propensity: Model, outcome: Model) -> pd.Series:
-    return cells.set_index(["propensity", "outcome", "estimator"]).loc[propensity, outcome, "aipw"]

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from simcore.lessons.wording import counted, duration, listed, number, percent
 from simcore.studies.table2 import CONTROLS, TREATMENT, Table2
 from simcore.studies.table2_published import published
 
-TASTE = Request("study", Table2(replicates=40))
+TASTE = Request("study", Table2(replicates=50))
 FULL = Request("study", Table2())
 CALIBRATION = Request.calibration()
 START_UP = 2.0  # seconds for the workers to load
@@ -27,7 +26,7 @@ NOT_FLAT = 0.005  # with ten histograms, about one run in twenty has a flat one 
 
 def _work(request: Request) -> float:
     """Seconds for one fit on one core of the machine in docs/benchmarks.md."""
-    return 0.14 + 1.5e-7 * float(np.mean(request.study.n))
+    return 0.12 + 1.5e-7 * float(np.mean(request.study.n))
 
 
 def seconds_left(request: Request, jobs: list[Job], workers: int) -> float:
@@ -75,7 +74,6 @@ def status(job: Job, jobs: list[Job], workers: int) -> str:
 
 @dataclass(frozen=True)
 class Report:
-    results: Results
     summary: pd.DataFrame
     sentence: str
     table: str
@@ -83,13 +81,16 @@ class Report:
     charts: list[bytes]  # a study's pairs of estimates, or a calibration's histograms for each condition
 
 
-@lru_cache(maxsize=8)
 def report(job: Job) -> Report:
     """For a job with at least one fit."""
     results = Results.of(job, Store())
     summary = results.summary()
     parts = _study(results, summary) if job.request.kind == "study" else _calibration(results, summary)
-    return Report(results, summary, parts[0], parts[1], health(results.diagnostics()), parts[2])
+    return Report(summary, parts[0], parts[1], health(results.diagnostics()), parts[2])
+
+
+def every_fit(job: Job) -> pd.DataFrame:
+    return Results.of(job, Store()).estimates()
 
 
 def health(found: dict[str, float]) -> str:
@@ -134,11 +135,11 @@ def _study(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[byte
     if len(fits):
         sentence = (
             f"**A better sampler does not cure confounding.** HMC and least squares agree on hit or miss for {same:,} "
-            f"of {len(fits):,} intervals. Under HMC, {percent(hit[fits.term == TREATMENT].mean())} of X's contain the "
-            "truth"
+            f"of {len(fits):,} intervals. Under HMC, {percent(hit[fits.term == TREATMENT].mean())} of the intervals "
+            "for X contain the truth"
         )
         controls = hit[fits.term.isin(CONTROLS)]
-        sentence += f", and {percent(controls.mean())} of the controls'." if len(controls) else "."
+        sentence += f", and {percent(controls.mean())} of those for the controls." if len(controls) else "."
     pairs = {"ols_error": fits.ols_estimate - fits.truth, "hmc_error": fits.estimate - fits.truth, "hit": hit}
     return sentence, table, [pack(pd.DataFrame(pairs).head(MOST_POINTS))]
 

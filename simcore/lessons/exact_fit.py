@@ -1,7 +1,6 @@
 """One Stan fit up close."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -31,7 +30,6 @@ class UpClose:
     posteriors: dict[str, tuple[bytes, bool]]  # with whether the interval contains the truth
 
 
-@lru_cache(maxsize=32)
 def up_close(job: Job, fit: int) -> UpClose:
     store = Store()
     keys, values = store.fits(job, fit)
@@ -50,7 +48,7 @@ def up_close(job: Job, fit: int) -> UpClose:
         "Posterior mean": list(map(number, table.estimate)),
         "SD": list(map(number, table.se)),
         f"{level_percent(job.request.level)} interval": [
-            f"[{number(row.lower)}, {number(row.upper)}] {'●' if covers else '✕'}"
+            f"{markup.interval(row.lower, row.upper)} {'●' if covers else '✕'}"
             for row, covers in zip(table.itertuples(), hit, strict=True)
         ],
         "Least squares": list(map(number, table.ols_estimate)),

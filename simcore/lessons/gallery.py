@@ -18,12 +18,15 @@ class Example:
     text: str
 
 
-def _control(title: str, arrows: str, story: str) -> Example:
-    """X's effect on Y, adjusting for Z. Names that start with U are hidden."""
+def _control(title: str, arrows: str, z: str, story: str, u: str = "") -> Example:
+    """X's effect on Y, adjusting for Z. Names that start with U are hidden. `z` and `u` are positions."""
     pairs = [arrow.split(">") for arrow in arrows.split()]
-    hidden = sorted({name for pair in pairs for name in pair if name.startswith("U")})
-    lines = ["X [exposure]", "Y [outcome]", "Z [adjusted]", *(f"{name} [latent]" for name in hidden)]
-    return Example(title, story, "\n".join(["dag {", *lines, *(f"{a} -> {b}" for a, b in pairs), "}\n"]))
+    places = {"X": "0,2", "Y": "4,2", "M": "2,2", "W": "2.7,1", "U1": "0,0", "U2": "4,0", "Z": z, "U": u}
+    roles = {"X": "exposure,", "Y": "outcome,", "Z": "adjusted,", "U": "latent,"}
+    names = sorted({name for pair in pairs for name in pair})
+    lines = [f'{name} [{roles.get(name[0], "")}pos="{places[name]}"]' for name in names]
+    lines += [f"{source} -> {target} [beta=0.8]" for source, target in pairs]
+    return Example(title, story, "\n".join(['dag {\nbb="0,0,4,2.2"', *lines, "}\n"]))
 
 
 _STROKE = """dag {
@@ -31,9 +34,9 @@ HIV [exposure,pos="1,2"]
 Stroke [outcome,pos="3,2"]
 Age [adjusted,pos="0,1"]
 Smoking [adjusted,pos="1.5,0"]
-Age -> {Smoking HIV Stroke}
-Smoking -> {HIV Stroke}
-HIV -> Stroke
+Age -> {Smoking HIV Stroke} [beta=0.5]
+Smoking -> {HIV Stroke} [beta=0.4]
+HIV -> Stroke [beta=0.3]
 """
 
 GALLERY = {
@@ -47,7 +50,7 @@ GALLERY = {
         "HIV and stroke, with a hidden cause",
         "Westreich and Greenland's second graph adds a hidden cause of Smoking and Stroke. HIV's row survives, while "
         "Smoking's is confounded and adjusting for Smoking biases Age's too.",
-        _STROKE + 'U [latent,pos="3,0.3"]\nU -> {Smoking Stroke}\n}\n',
+        _STROKE + 'U [latent,pos="3,0.3"]\nU -> {Smoking Stroke} [beta=1]\n}\n',
     ),
     "table2": Example(
         "The Table 2 lesson",
@@ -58,108 +61,136 @@ GALLERY = {
     "omitted": Example(
         "An omitted variable",
         "Z causes both X and Y, and the regression leaves it out. Click Z to adjust for it, and the bias goes.",
-        "dag {\nX [exposure]\nY [outcome]\nZ -> X -> Y\nZ -> Y\n}\n",
+        'dag {\nX [exposure,pos="0,2"]\nY [outcome,pos="4,2"]\nZ [pos="2,0"]\nZ -> X -> Y <- Z [beta=0.8]\n}\n',
     ),
     "mediator": _control(
         "A mediator (model 11)",
         "X>Z Z>Y",
+        "2,1",
         "All of X's effect passes through Z. Hold Z fixed, and X seems to do nothing.",
     ),
     "collider": _control(
         "A collider (model 17)",
         "X>Y X>Z Y>Z",
+        "2,0.3",
         "Z is an effect of both X and Y. Among people with the same Z, more X must mean less of Y's other causes.",
     ),
     "m-bias": _control(
         "M-bias (model 7)",
         "U1>X U1>Z U2>Z U2>Y X>Y",
+        "2,1",
         "Z comes before X and is associated with both X and Y, so it looks like a confounder. Adjusting for it opens a "
         "path that was closed.",
     ),
     "amplification": _control(
         "Bias amplification (model 10)",
         "Z>X U>X U>Y X>Y",
+        "0,0.3",
         "Hidden U confounds X, and Z affects only X. Adjusting for Z removes X's harmless variation, so the bias "
         "grows.",
+        u="2.3,0.3",
     ),
     "model-1": _control(
         "A common cause (model 1)",
         "Z>X Z>Y X>Y",
+        "2,0.3",
         "Z causes both X and Y. Adjusting for it closes the only back-door path.",
     ),
     "model-2": _control(
         "A stand-in on X's side (model 2)",
         "U>Z Z>X U>Y X>Y",
+        "1,1",
         "The common cause U is hidden, but reaches X only through Z. Adjusting for Z is enough.",
+        u="2,0",
     ),
     "model-3": _control(
         "A stand-in on Y's side (model 3)",
         "U>X U>Z Z>Y X>Y",
+        "3,1",
         "The hidden U reaches Y, apart from through X, only by way of Z. Adjusting for Z blocks that path.",
+        u="2,0",
     ),
     "model-4": _control(
         "A common cause of X and a mediator (model 4)",
         "Z>X Z>M X>M M>Y",
+        "1,0.3",
         "Z causes X and the mediator M. That confounds X and Y too, and adjusting for Z removes it.",
     ),
     "model-5": _control(
         "A stand-in on X's side, with a mediator (model 5)",
         "U>Z Z>X U>M X>M M>Y",
+        "0.4,1",
         "Hidden U causes the mediator M, and reaches X through Z. Adjusting for Z closes the back door.",
+        u="1.2,0",
     ),
     "model-6": _control(
         "A stand-in on the mediator's side (model 6)",
         "U>X U>Z Z>M X>M M>Y",
+        "1.7,1",
         "Hidden U causes X, and reaches the mediator M through Z. Adjusting for Z closes the back door.",
+        u="0.9,0",
     ),
     "model-7v": _control(
         "Biased either way (model 7, varied)",
         "U1>X U1>Z U2>Z U2>Y Z>Y X>Y",
+        "2,1",
         "Z is a collider on one path and a confounder on another. Adjusting closes one by opening the other.",
     ),
     "model-8": _control(
         "A cause of the outcome (model 8)",
         "Z>Y X>Y",
+        "4,0.3",
         "Z affects only Y, so X is unbiased with it or without. Adjusting for it narrows X's interval.",
     ),
     "model-9": _control(
         "A cause of the exposure (model 9)",
         "Z>X X>Y",
+        "0,0.3",
         "Z affects only X, so X is unbiased with it or without. Adjusting for it widens X's interval.",
     ),
     "model-11v": _control(
         "A confounded mediator (model 11, varied)",
         "X>Z Z>Y U>Z U>Y",
+        "2,2",
         "The mediator Z shares a hidden cause with Y. Adjusting for it gives neither X's total nor its direct effect.",
+        u="3,0.3",
     ),
     "model-12": _control(
         "An effect of a mediator (model 12)",
         "X>M M>Y M>Z",
+        "2,0.3",
         "Z is not on the causal path, but it measures the mediator M. Adjusting for it removes part of X's effect.",
     ),
     "model-13": _control(
         "A cause of a mediator (model 13)",
         "X>M Z>M M>Y",
+        "2,0.3",
         "Z causes the mediator and has nothing to do with X. Adjusting for it adds precision and no bias.",
     ),
     "model-14": _control(
         "An effect of the exposure (model 14)",
         "X>Y X>Z",
+        "1,0.3",
         "Z comes after X, yet adjusting for it causes no bias. It only costs precision.",
     ),
     "model-15": _control(
         "A shield against selection (model 15)",
         "X>Y X>Z Z>W U>W U>Y",
+        "1,1",
         "As it stands, Z does neither harm nor good to X's bias. Adjust for W too, and Z blocks the path that W opens.",
+        u="4,0",
     ),
     "model-16": _control(
         "A collider with a hidden cause (model 16)",
         "X>Y X>Z U>Z U>Y",
+        "1.7,0.8",
         "Z is an effect of X and of a hidden cause of Y. Adjusting for it ties X to that cause.",
+        u="3.5,0",
     ),
     "model-18": _control(
         "An effect of the outcome (model 18)",
         "X>Y Y>Z",
+        "4,0.3",
         "Z measures the outcome itself. Adjusting for it holds part of Y fixed and shrinks X's coefficient.",
     ),
 }

@@ -1,20 +1,23 @@
 """Everything a first screen needs for every position of its live controls, so that a drag needs no server."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any
 
-import pandas as pd
-
 from simcore.charts.base import pack
+from simcore.charts.intervals import SHOWN
+from simcore.performance import Estimates
+from simcore.studies.study import Columns, Progress, Study, no_progress
 
 SIZES = (
     *(50, 70, 100, 150, 250, 500, 750, 1000, 1500, 2500, 5000),
     *(10_000, 15_000, 25_000, 50_000, 100_000, 150_000, 250_000, 500_000, 1_000_000),
 )
 SPAN = SIZES[0], SIZES[-1]
-REPLICATES = 2000  # a page's default: enough to put a coverage within about one point
+REPLICATES = 1000  # a page's default: a coverage near 90% is then known to about one point
 
 
 def slider_sizes(n: int, sizes: Sequence[int] = SIZES) -> tuple[int, ...]:
@@ -30,14 +33,28 @@ class LiveHtml:
     variants: dict[str, str]
 
 
-def live_html(summary: pd.DataFrame, by: tuple[str, ...], render: Callable[[list[Any]], str]) -> LiveHtml:
-    """`render` gets the summary's rows for one position of the controls."""
-    groups: dict[str, list[Any]] = {}
-    for cell in summary.itertuples():
-        groups.setdefault(json.dumps([getattr(cell, name) for name in by], separators=(",", ":")), []).append(cell)
-    return LiveHtml(by, {key: render(cells) for key, cells in groups.items()})
+def live_html(cells: Iterable[Any], by: tuple[str, ...], render: Callable[[list[Any]], str]) -> LiveHtml:
+    """`render` gets the cells for one position of the controls."""
+    groups: dict[tuple[object, ...], list[Any]] = {}
+    for cell in cells:
+        groups.setdefault(tuple(getattr(cell, name) for name in by), []).append(cell)
+    return LiveHtml(by, {json.dumps(key, separators=(",", ":")): render(group) for key, group in groups.items()})
 
 
-def coverage_data(summary: pd.DataFrame, series: Sequence[str], level: float, by: Sequence[str] = ()) -> bytes:
-    columns = [*by, "n", "coverage", "coverage_low", "coverage_high", "expected_coverage"]
-    return pack(summary[columns].assign(series=series, level=level))
+def sweep(study: Study, progress: Progress = no_progress) -> tuple[Columns, list[Any], Estimates]:
+    """A study's summary as columns and as one record for each cell, and the replicates that the charts draw."""
+    measures, shown = study.measures_and_first(SHOWN, progress)
+    columns = measures | _theory(replace(study, seed=0, replicates=1))  # type: ignore[type-var]
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return columns, [SimpleNamespace(**dict(zip(columns, row, strict=True))) for row in rows], shown
+
+
+@lru_cache(maxsize=16)
+def _theory(study: Study) -> Columns:
+    return study.theory()
+
+
+def coverage_data(cells: Sequence[Any], series: Callable[[Any], str], level: float, by: Sequence[str] = ()) -> bytes:
+    names = [*by, "n", "coverage", "coverage_low", "coverage_high", "expected_coverage"]
+    columns = {name: [getattr(cell, name) for cell in cells] for name in names}
+    return pack(columns | {"series": list(map(series, cells)), "level": [level] * len(cells)})

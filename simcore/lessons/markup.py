@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from simcore.lessons.wording import counted, level_percent, percent, percent_plus_minus, plus_minus
+from simcore.lessons.wording import counted, level_percent, number, percent, percent_plus_minus, plus_minus
 
 MEASURE_NAMES = {
     "coverage": "Coverage",
@@ -56,6 +56,14 @@ def measures(summary: pd.DataFrame, names: Sequence[str]) -> dict[str, list[str]
     counts = {"Fitted": summary.replicates, "Failed": summary.failed}
     texts = {title: [f"{count:,}" for count in column] for title, column in counts.items()}
     return texts | {MEASURE_NAMES[name]: measure(summary, name) for name in names}
+
+
+def interval(lower: float, upper: float) -> str:
+    return f"[{number(lower)}, {number(upper)}]"
+
+
+def against_truth(truth: float, hit: bool) -> str:
+    return f"{number(truth, 1)} {'● inside' if hit else '✕ missed'}"
 
 
 def falls_short(cell: Any, level: float) -> bool:

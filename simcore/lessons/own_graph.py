@@ -4,7 +4,7 @@ import base64
 import json
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from html import escape
@@ -19,9 +19,10 @@ from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import layers
 from simcore.graphs.reader import read_graph
 from simcore.graphs.source import LARGEST_FILE, decode
+from simcore.graphs.writer import write_graph
 from simcore.inputs import InputError
 from simcore.lessons import markup, verdicts
-from simcore.lessons.live import SIZES, LiveHtml, coverage_data, live_html
+from simcore.lessons.live import SIZES, LiveHtml, coverage_data, live_html, sweep
 from simcore.lessons.wording import listed, percent
 from simcore.studies.own_graph import OwnGraph, Row
 from simcore.studies.study import Progress, no_progress
@@ -32,7 +33,7 @@ LARGEST_N_BY_ROWS = 5000
 PAGE_SECONDS = 3.0
 LINK_PREFIX, LONGEST_LINK = "v1.", 7000  # servers and proxies commonly refuse addresses over 8 kB
 
-parse = lru_cache(maxsize=64)(read_graph)
+parse = lru_cache(maxsize=16)(read_graph)
 
 
 def to_link(text: str) -> str | None:
@@ -55,7 +56,7 @@ def from_link(text: str) -> str:
     raise InputError("the graph in it is damaged or cut short.")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def page_study(diagram: Diagram, n: int, replicates: int, **settings: Any) -> OwnGraph:
     """The study for every stop of the slider, with fewer replicates where they would keep a visitor waiting."""
     least = len(diagram.terms) + 2
@@ -65,7 +66,7 @@ def page_study(diagram: Diagram, n: int, replicates: int, **settings: Any) -> Ow
     return replace(study, replicates=min(replicates, max(SHOWN, int(round(PAGE_SECONDS / study.seconds, -1)))))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def picture(diagram: Diagram, effect: frozenset, bias: frozenset) -> str:
     names = [v.name for v in diagram.variables]
     pitch = 70 + 9 * min(LONGEST_LABEL, max(map(len, names)))
@@ -114,6 +115,43 @@ def cards(study: OwnGraph, chosen: Row) -> str:
 
 
 @dataclass(frozen=True)
+class Board:
+    """What the page can show for a text: as much as is valid, and the problem with the rest."""
+
+    diagram: Diagram | None = None
+    picture: str = ""
+    problem: str = ""
+    study: OwnGraph | None = None
+    cards: str = ""
+    drawn: tuple[str, ...] = ()  # the terms that the charts have room for
+    notes: tuple[str, ...] = ()
+
+
+def board(text: str, term: str, n: int, replicates: int, level: float, against: str) -> Board:
+    diagram = None
+    try:
+        diagram = parse(text)
+        study = page_study(diagram, n, replicates, level=level, against=against)
+        row = next((row for row in study.rows if row.term == term), study.rows[0])
+    except InputError as error:
+        return Board(diagram, picture(diagram, frozenset(), frozenset()) if diagram else "", str(error))
+    drawn = study.regression.terms[:MOST_PANELS]
+    drawn = drawn if row.term in drawn else (*drawn[:-1], row.term)
+    return Board(
+        diagram, lit_picture(study, row), "", study, cards(study, row), drawn, tuple(verdicts.graph_notes(study))
+    )
+
+
+def edited(text: str, change: Callable[..., Diagram], *arguments: Any) -> str:
+    return write_graph(change(parse(text), *arguments))
+
+
+def is_large(text: str) -> bool:
+    """Whether a text may take long to work through, judged without reading it."""
+    return len(text) > 2500 or text.lower().count("binary") > 1
+
+
+@dataclass(frozen=True)
 class Simulation:
     summary: pd.DataFrame
     scores: LiveHtml
@@ -124,18 +162,16 @@ class Simulation:
 
 def simulation(study: OwnGraph, terms: Sequence[str], progress: Progress = no_progress) -> Simulation:
     """`terms` are those to draw."""
-    summary = study.summary(progress)
-    drawn = summary[summary.term.isin(terms)]
-    shown = replace(study, replicates=min(SHOWN, study.replicates)).simulate()
-    shown = shown.select(np.isin(shown.keys["term"], terms))
+    columns, cells, shown = sweep(study, progress)
+    drawn, shown = [cell for cell in cells if cell.term in terms], shown.select(np.isin(shown.keys["term"], terms))
     return Simulation(
-        summary,
+        pd.DataFrame(columns),
         scores=live_html(
             drawn, ("n",), lambda cells: markup.term_scores(cells, study.level, lambda cell: cell.verdict)
         ),
-        intervals=interval_data(shown, [terms.index(term) for term in shown.keys["term"]], ["n"]),
-        curves=coverage_data(drawn, drawn.term, study.level),
-        conclusion=live_html(summary, ("n",), lambda cells: markup.conclusion(*conclude(cells, study))),
+        intervals=interval_data(shown, list(map(terms.index, shown.keys["term"])), ["n"]),
+        curves=coverage_data(drawn, lambda cell: cell.term, study.level),
+        conclusion=live_html(cells, ("n",), lambda cells: markup.conclusion(*conclude(cells, study))),
     )
 
 

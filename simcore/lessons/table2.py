@@ -1,17 +1,17 @@
 """The Table 2 lesson's first screen."""
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from simcore.charts.graph import graph_svg
-from simcore.charts.intervals import SHOWN, interval_data
+from simcore.charts.intervals import interval_data
 from simcore.graphs.diagram import Diagram, Role
 from simcore.lessons import markup
-from simcore.lessons.live import LiveHtml, coverage_data, live_html
+from simcore.lessons.live import LiveHtml, coverage_data, live_html, sweep
 from simcore.lessons.wording import level_percent, listed, percent
+from simcore.studies.study import Progress, no_progress
 from simcore.studies.table2 import OUTCOME, TREATMENT, Table2
 
 BY = ("confounded", "n")
@@ -37,17 +37,15 @@ class FirstScreen:
     conclusion: LiveHtml
 
 
-@lru_cache(maxsize=32)
-def first_screen(study: Table2) -> FirstScreen:
-    summary = study.summary()
-    shown = replace(study, replicates=min(SHOWN, study.replicates)).simulate()
+def first_screen(study: Table2, progress: Progress = no_progress) -> FirstScreen:
+    columns, cells, shown = sweep(study, progress)
     return FirstScreen(
-        summary,
-        scores=live_html(summary, BY, lambda cells: markup.term_scores(cells, study.level, _role)),
-        intervals=interval_data(shown, [study.terms.index(term) for term in shown.keys["term"]], BY),
-        graph=live_html(summary, ("confounded",), lambda cells: _graph(study, cells[0].confounded)),
-        curves=coverage_data(summary, summary.term, study.level, ["confounded"]),
-        conclusion=live_html(summary, BY, lambda cells: markup.conclusion(*conclude(cells, study.level))),
+        pd.DataFrame(columns),
+        scores=live_html(cells, BY, lambda cells: markup.term_scores(cells, study.level, _role)),
+        intervals=interval_data(shown, list(map(study.terms.index, shown.keys["term"])), BY),
+        graph=live_html(cells, ("confounded",), lambda cells: _graph(study, cells[0].confounded)),
+        curves=coverage_data(cells, lambda cell: cell.term, study.level, ["confounded"]),
+        conclusion=live_html(cells, BY, lambda cells: markup.conclusion(*conclude(cells, study.level))),
     )
 
 

@@ -1,7 +1,6 @@
 """The Table 2 lesson's tabs: one dataset, why, how wrong, and the published study."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,6 @@ CONDITIONS = {False: "U → Z off", True: "U → Z on"}
 STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 
 
-@lru_cache(maxsize=256)
 def fit_one(study: Table2, n: int, confounded: bool, replicate: int) -> PrintedRegression | None:
     return printed_regression(study.dataset(n, confounded, replicate), OUTCOME, study.terms, study.level)
 
@@ -32,17 +30,20 @@ def with_truth(fit: PrintedRegression) -> pd.DataFrame:
     return table.assign(covers=table.truth.between(table.lower, table.upper))
 
 
+def stars(p_value: float) -> str:
+    return next((mark for bound, mark in STARS.items() if p_value < bound), "")
+
+
 def paper_table(fit: PrintedRegression, level: float, reveal: bool) -> str:
     rows = list(with_truth(fit).itertuples())
-    stars = [next((mark for bound, mark in STARS.items() if row.p_value < bound), "") for row in rows]
     columns = {
         "Variable": [row.term for row in rows],
-        "Coefficient": [f"{number(row.estimate)}{mark}" for row, mark in zip(rows, stars, strict=True)],
+        "Coefficient": [number(row.estimate) + stars(row.p_value) for row in rows],
         "(SE)": [f"({number(row.se)})" for row in rows],
-        f"{level_percent(level)} interval": [f"[{number(row.lower)}, {number(row.upper)}]" for row in rows],
+        f"{level_percent(level)} interval": [markup.interval(row.lower, row.upper) for row in rows],
     }
     if reveal:
-        columns["Truth"] = [f"{number(row.truth, 1)} {'● inside' if row.covers else '✕ missed'}" for row in rows]
+        columns["Truth"] = [markup.against_truth(row.truth, row.covers) for row in rows]
     note = f"Constant = {number(fit.intercept)}; R² = {number(fit.r_squared)}; n = {fit.n:,}. "
     note += ", ".join(f"{mark} p &lt; {bound}" for bound, mark in reversed(STARS.items()))
     return markup.table(columns, "Table 2. Least-squares regression of Y", "paper") + f"<small>{note}</small>"
@@ -100,11 +101,20 @@ def why(study: Table2, confounded: bool, term: str) -> str:
     )
 
 
-def error_data(summary: pd.DataFrame, term: str) -> bytes:
-    cells = summary[summary.term == term]
-    error, margin = cells.mean_abs_error, 2 * cells.mean_abs_error_mcse
-    table = cells[["n", "mean_abs_error", "mean_half_width"]]
-    return pack(table.assign(series=cells.confounded.map(CONDITIONS), low=error - margin, high=error + margin))
+def error_data(summary: pd.DataFrame) -> dict[str, bytes]:
+    """For each term."""
+    columns = {name: summary[name].to_numpy() for name in ("n", "mean_abs_error", "mean_half_width")}
+    error, margin, terms = (
+        columns["mean_abs_error"],
+        2 * summary.mean_abs_error_mcse.to_numpy(),
+        summary.term.to_numpy(),
+    )
+    columns |= {
+        "series": np.array([*map(CONDITIONS.get, summary.confounded)]),
+        "low": error - margin,
+        "high": error + margin,
+    }
+    return {term: pack({name: column[terms == term] for name, column in columns.items()}) for term in set(terms)}
 
 
 def error_domain(summary: pd.DataFrame) -> tuple[float, float]:
@@ -134,7 +144,6 @@ class PublishedStudy:
     misses_html: str
 
 
-@lru_cache(maxsize=32)
 def published_study(seed: int) -> PublishedStudy:
     study = Table2(seed=seed)
     cells, misses = beside_published(study.summary()), miss_rates(study.simulate())

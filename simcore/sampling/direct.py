@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcore.matrices import Array, cholesky, gram
+from simcore.matrices import Array, cholesky, gram, multiply
 from simcore.sampling.binary_index import IndexSampler
 from simcore.sampling.reduced_form import ReducedForm
 from simcore.sampling.streams import Block, Purpose
@@ -51,7 +51,7 @@ class DirectSampler:
         """(variables, variables, replicates)"""
         df = np.maximum(n - 3.0 - np.arange(len(self.standard)), 0)  # the mean, B and t each take one
         self.standard[self.diagonal] = np.sqrt(self.chi_squares.draw(df))
-        factor = np.einsum("ijr,jkr->ikr", self.noise_factor, self.standard[:, : n - 1])
+        factor = multiply(self.noise_factor, self.standard[:, : n - 1])
         if self.index:
             factor[:, :2] += self.form.binary_part(*self.index.factor(n))
         return gram(factor)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simcore import inputs
-from simcore.estimators.average_effect import BOUND, ESTIMATORS, STANDARD_ERRORS, wald
+from simcore.estimators.average_effect import BOUND, ESTIMATORS, STANDARD_ERRORS, Estimator, wald
 from simcore.estimators.nuisance import PropensityFit
 from simcore.matrices import Array
 from simcore.performance import Estimates, Usable, with_mcse
@@ -43,6 +43,7 @@ class DoubleRobust(Study):
     outcome_interaction: float = 0.6
     steepness: float = 1.0
     confounding: float = 0.0
+    estimators: Sequence[Estimator] = ESTIMATORS
 
     RULES: ClassVar = {
         "n": inputs.Several("n", inputs.Whole("n", 10, inputs.LARGEST_N, "Fewer rows cannot fit both models.")),
@@ -57,6 +58,7 @@ class DoubleRobust(Study):
         "outcome_interaction": inputs.Real("the outcome interaction", -3, 3),
         "steepness": inputs.Real("steepness", 0, 6),
         "confounding": inputs.Real("confounding", 0, 2),
+        "estimators": inputs.Several("estimators", inputs.Choice("an estimator", ESTIMATORS)),
     }
 
     def __post_init__(self) -> None:
@@ -79,7 +81,7 @@ class DoubleRobust(Study):
 
     @property
     def estimates_per_dataset(self) -> int:
-        return len(MODELS) ** 2 * len(ESTIMATORS)
+        return len(MODELS) ** 2 * len(self.estimators)
 
     @property
     def slow(self) -> bool:
@@ -94,7 +96,7 @@ class DoubleRobust(Study):
         return self.workshop if self.design == "workshop" else KangSchafer(self.outcome_sd)
 
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
-        process, keys = self.process, np.array(list(product(MODELS, ESTIMATORS))).T
+        process, keys = self.process, np.array(list(product(MODELS, self.estimators))).T
         cost = np.cumsum([0, *(self.n if self.design == "kang-schafer" else np.ones(len(self.n)))])
         for i, n in enumerate(self.n):
             results = np.empty((len(MODELS), keys.shape[1], 2, self.replicates))
@@ -102,7 +104,7 @@ class DoubleRobust(Study):
             for batch in process.draw(n, self.replicates, self.seed):
                 progress(np.interp(i + done / self.replicates, range(len(cost)), cost / cost[-1]))
                 span = slice(done, done := done + len(batch.cells.mean))
-                estimates, propensities = batch.estimate(self.bound)
+                estimates, propensities = batch.estimate(self.bound, self.estimators)
                 results[..., span] = estimates.reshape(*results.shape[:3], -1)
                 overlap[..., span] = [_overlap(batch.cells, fit) for fit in propensities]
             for model, result, diagnostics in zip(MODELS, results, overlap, strict=True):
@@ -134,7 +136,7 @@ class DoubleRobust(Study):
 
     def theory(self) -> Columns:
         if self.design == "workshop":
-            return large_sample(self.workshop, self.bound, self.n, self.level)
+            return large_sample(self.workshop, self.bound, self.estimators, self.n, self.level)
         unknown = np.full(len(self.n) * self.estimates_per_dataset, np.nan)
         return dict.fromkeys(["limit_bias", "limit_se_ratio", "expected_coverage"], unknown)
 

@@ -74,6 +74,14 @@ class Study(ABC):
     def summary_arrow(self, progress: Progress = no_progress) -> pa.Table:
         return cached(self, lambda: arrow(_join(list(map(self.measures, self.parts(progress)))) | self.theory()))
 
+    def measures_and_first(self, count: int, progress: Progress = no_progress) -> tuple[Columns, Estimates]:
+        """The simulated half of the summary, and each cell's first replicates, from one pass."""
+        measures, firsts = [], []
+        for part in self.parts(progress):
+            measures.append(self.measures(part))
+            firsts.append(Estimates(part.keys, {name: array[:, :count].copy() for name, array in part.values.items()}))
+        return _join(measures), _stack(firsts)
+
     def simulate(self, progress: Progress = no_progress) -> Estimates:
         """All results as arrays (cells, replicates)."""
         if (rows := self.datasets * self.estimates_per_dataset) > MOST_ESTIMATES:
@@ -81,8 +89,7 @@ class Study(ABC):
                 f"That is {rows:,} estimates, and the limit for listing them is {MOST_ESTIMATES:,}. "
                 "Ask for fewer replicates or sizes, or for the summary."
             )
-        parts = list(self.parts(progress))
-        return Estimates(_join([part.keys for part in parts]), _join([part.values for part in parts]))
+        return _stack(list(self.parts(progress)))
 
     def estimates(self, progress: Progress = no_progress) -> pd.DataFrame:
         """One row for each cell and replicate, with its truth."""
@@ -92,6 +99,10 @@ class Study(ABC):
         """The sizes, in groups small enough to hold at once."""
         step = max(1, 5 * PART // (self.replicates * self.estimates_per_dataset))
         return [self.n[i : i + step] for i in range(0, len(self.n), step)]
+
+
+def _stack(parts: Sequence[Estimates]) -> Estimates:
+    return Estimates(_join([part.keys for part in parts]), _join([part.values for part in parts]))
 
 
 def _join(parts: Sequence[Mapping[str, NDArray]]) -> Columns:

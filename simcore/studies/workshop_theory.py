@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from simcore.estimators.average_effect import aipw
+from simcore.estimators.average_effect import Estimator, aipw
 from simcore.estimators.nuisance import OutcomeFit, PropensityFit, fit_outcome, fit_propensity
 from simcore.matrices import Array
 from simcore.sampling.cells import Cells
@@ -22,7 +22,9 @@ def _exact(values: Array) -> Array:
     return np.where(np.abs(values) < ROUNDING, 0, values)
 
 
-def large_sample(process: WorkshopProcess, bound: float, sizes: Sequence[int], level: float) -> dict[str, Array]:
+def large_sample(
+    process: WorkshopProcess, bound: float, names: Sequence[Estimator], sizes: Sequence[int], level: float
+) -> dict[str, Array]:
     """The limit of the bias and of model SE over true SD, and the coverage that they imply, by n and then by cell.
 
     An estimate is a smooth function of the cells' counts and means. Nudging each in turn gives its true variance by
@@ -33,7 +35,7 @@ def large_sample(process: WorkshopProcess, bound: float, sizes: Sequence[int], l
     nudges = NUDGE * np.vstack([0 * eye[:1], eye, -eye, 0 * eye, 0 * eye])
     shifts = NUDGE * np.vstack([0 * eye[:1], 0 * eye, 0 * eye, eye, -eye])
     cells = replace(population, count=population.count * (1 + nudges), mean=population.mean + shifts)
-    estimate, se = np.moveaxis(process.batch(cells).estimate(bound)[0].reshape(-1, 2, len(nudges)), 1, 0)
+    estimate, se = np.moveaxis(process.batch(cells).estimate(bound, names)[0].reshape(-1, 2, len(nudges)), 1, 0)
     more, fewer, higher, lower = np.split(estimate[:, 1:] / (2 * NUDGE), 4, axis=1)
     sd = np.sqrt(((more - fewer) ** 2 + (process.outcome_sd * (higher - lower)) ** 2) @ (1 / chances))
     bias, ratio = _exact(estimate[:, 0] - process.effect), se[:, 0] * np.sqrt(POPULATION) / sd

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,7 +13,8 @@ from simcore.graphs.source import decode
 from simcore.graphs.writer import write_graph
 from simcore.inputs import InputError
 from simcore.lessons.gallery import GALLERY
-from simcore.lessons.own_graph import parse
+from simcore.lessons.own_graph import edited, is_large
+from simcore.ui import work
 from simcore.ui.live import component
 from simcore.ui.view import View
 
@@ -51,7 +53,7 @@ class GraphEditor:
     def edit(self, change: Callable[..., Diagram], *arguments: Any) -> None:
         try:
             commented = re.search(r"#|//|/\*", re.sub(r'"[^"\n]*"', "", self.text))
-            self._replace(graph=write_graph(change(parse(self.text), *arguments)))
+            self._replace(graph=work.once(edited, self.text, change, *arguments, slow=is_large(self.text)))
             if commented:
                 self.view.say("The edit rewrote the text without its comments. Undo brings them back.")
         except InputError as error:
@@ -88,8 +90,8 @@ class GraphEditor:
 
         with st.container(horizontal=True, gap="xsmall"):
             st.button("Undo", disabled=not self.history, on_click=self._undo)
-            saved = write_graph(diagram, versioned=True) if diagram else self.text
-            st.download_button("Save", lambda: saved, "graph.dagitty.txt", "text/plain", on_click="ignore")
+            saved = partial(write_graph, diagram, versioned=True) if diagram else self.text.encode(errors="replace")
+            st.download_button("Save", saved, "graph.dagitty.txt", "text/plain", on_click="ignore")
             with st.popover("Load"):
                 st.file_uploader("A file of dagitty text", key="graph.file", on_change=load, max_upload_size=1)
 

@@ -4,15 +4,18 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
 from simcore.exact.queue import Queue
-from simcore.exact.results import Results
+from simcore.exact.requests import Request
 from simcore.exact.store import Job
 from simcore.folders import home
+from simcore.inputs import InputError
 from simcore.lessons import exact
+from simcore.ui.host import delete_button, host_only, is_host
 from simcore.ui.widgets import download, notice
+
+GUEST_FITS, GUEST_ROWS, GUESTS_WAITING, GUESTS_STORED = 400, 10_000, 2, 30
 
 
 def queue() -> Queue:
@@ -24,21 +27,35 @@ def _queue(folder: Path) -> Queue:
     return Queue()
 
 
+def start(request: Request) -> None:
+    """Anyone may start a small job, as long as that leaves the host room in the queue."""
+    if not is_host():
+        jobs = queue().jobs()
+        if not open_to_all(request) or any(
+            job.id == request.id and job.state in ("cancelled", "failed") for job in jobs
+        ):
+            raise InputError("Starting this job needs the host key.")
+        if sum(job.active for job in jobs) >= GUESTS_WAITING or len(jobs) >= GUESTS_STORED:
+            raise InputError(
+                "The queue has no room for another visitor's job. Follow one under Past runs, or ask the host."
+            )
+    queue().submit(request)
+
+
+def open_to_all(request: Request) -> bool:
+    return request.total <= GUEST_FITS and max(request.study.n) <= GUEST_ROWS
+
+
 def progress(job: Job, jobs: list[Job]) -> None:
     """How far a job is, with the button that stops or restarts it."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.done / job.request.total, exact.status(job, jobs, queue().workers))
         if job.active:
-            st.button("Cancel", on_click=queue().cancel, args=[job.id])
-        elif job.state != "done" and st.button("Resume"):
-            queue().submit(job.request)
-            st.rerun()
+            st.button("Cancel", on_click=host_only(queue().cancel), args=[job.id], disabled=not is_host())
+        elif job.state != "done":
+            st.button("Resume", on_click=host_only(queue().submit), args=[job.request], disabled=not is_host())
     if job.message:
         notice(job.message)
-
-
-def _estimates(job: Job) -> pd.DataFrame:
-    return Results.of(job, queue().store).estimates()
 
 
 def past_runs(jobs: list[Job], show: Callable[[str], None]) -> None:
@@ -51,6 +68,5 @@ def past_runs(jobs: list[Job], show: Callable[[str], None]) -> None:
                 width="stretch",
             )
             st.button("Show", key=f"show-{job.id}", on_click=show, args=[job.id])
-            download("Download", f"stan-{job.id}", partial(_estimates, job))
-            with st.popover("Delete"):
-                st.button("Delete for good", key=f"delete-{job.id}", on_click=queue().store.delete, args=[job.id])
+            download("Download", f"stan-{job.id}", partial(exact.every_fit, job))
+            delete_button(f"delete-{job.id}", partial(queue().store.delete, job.id))

@@ -1,11 +1,14 @@
 """The folded-away settings that every study has."""
 
 from dataclasses import fields, replace
+from functools import cache
 
 import streamlit as st
 
 from simcore import inputs
+from simcore.lessons import double_robust
 from simcore.lessons.live import REPLICATES, SPAN
+from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.study import Study
 from simcore.studies.table2 import Table2
 from simcore.ui.view import Setting, View
@@ -14,18 +17,25 @@ from simcore.ui.view import Setting, View
 PAGE_REPLICATES = replace(inputs.REPLICATES, high=10_000)
 
 
-def study_settings(
-    study: type[Study], *names: str, n: int, span: tuple[int, int] = SPAN, replicates: int = REPLICATES
-) -> dict[str, Setting]:
+def study_settings(study: type[Study], *names: str, n: int, span: tuple[int, int] = SPAN) -> dict[str, Setting]:
     """The slider's n, the settings common to all studies, and those named, with the study's defaults and rules."""
     defaults = {field.name: field.default for field in fields(study)}  # type: ignore[arg-type]
     size = Setting(n, inputs.Whole("n", *span), always_linked=True)
     own = {name: Setting(defaults[name], study.RULES[name]) for name in ("level", "seed", *names)}
-    return {"n": size, "replicates": Setting(replicates, PAGE_REPLICATES), **own}
+    return {"n": size, "replicates": Setting(REPLICATES, PAGE_REPLICATES), **own}
 
 
+@cache
 def table2_settings() -> dict[str, Setting]:
-    return study_settings(Table2, "outcome_sd", "strength", "worlds", n=100)
+    """Those that define the study on screen, as opposed to how it is shown."""
+    confounded = Setting(False, inputs.Flag("confounded"), always_linked=True)
+    return {"confounded": confounded, **study_settings(Table2, "outcome_sd", "strength", "worlds", n=100)}
+
+
+@cache
+def double_robust_settings() -> dict[str, Setting]:
+    broken = {name: Setting(False, inputs.Flag(name)) for name in double_robust.BROKEN}
+    return broken | study_settings(DoubleRobust, *double_robust.PROCESS, n=500, span=double_robust.SPAN)
 
 
 def number_box(view: View, name: str, label: str, step: float, about: str | None = None) -> None:

@@ -1,14 +1,19 @@
 """The frame around every page: start-up, navigation, style, and what to say when a page fails."""
 
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit import net_util
 
 from simcore.database import StorageError
 from simcore.inputs import InputError
+from simcore.ui import work
+from simcore.ui.host import ACCESS
 from simcore.ui.jobs import queue
+from simcore.ui.warm import warm_up
 from simcore.ui.widgets import WEB, notice
 
 
@@ -30,8 +35,13 @@ def explain(error: Exception) -> bool:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    from simcore.ui.warm import warm_up
-
-    warm_up()
-    with queue().serving():
+    stay_offline()
+    print(ACCESS.announcement(), file=sys.stderr, flush=True)
+    with work.workers(), queue().serving():
+        warm_up()
         yield
+
+
+def stay_offline() -> None:
+    """Streamlit looks up this machine's addresses on the internet, for its banner and to judge a foreign origin."""
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]

@@ -53,9 +53,11 @@ def read_link(settings: Mapping[str, Setting], query: Mapping[str, list[str]]) -
 class View:
     """One visitor's settings for one page. Get it with `open_view`."""
 
-    def __init__(self, page: str, settings: Mapping[str, Setting]) -> None:
-        self.page, self.settings = page, settings
-        self.values, self.messages = read_link(settings, {})
+    def __init__(self, page: str) -> None:
+        self.page = page
+        self.settings: dict[str, Setting] = {}
+        self.values: dict[str, Any] = {}
+        self.messages: list[str] = []
         self.linked: dict[str, list[str]] = {}
         self.unlinked: list[str] = []
         self.changed = False
@@ -112,7 +114,7 @@ class View:
     def _sync(self) -> None:
         query = {name: st.query_params.get_all(name) for name in st.query_params}
         # After a quick second click the browser's address can lag behind, so a click always wins over it.
-        if query and query != self.linked and not self.changed:
+        if query and query != self.linked and not (self.changed and self.linked):
             self.values, self.messages = read_link(self.settings, query)
         self.changed = False
         texts = {
@@ -126,15 +128,18 @@ class View:
             st.query_params.from_dict(self.linked)
 
 
-def values_on(page: str, settings: Mapping[str, Setting]) -> dict[str, Any]:
-    """This visitor's values of these settings on another page, or their defaults."""
-    view = st.session_state.get(f"view.{page}") or View(page, settings)
-    return view.pick(*settings)
+def view_of(page: str, settings: Mapping[str, Setting]) -> View:
+    """This visitor's view of a page, which has at least these settings. It does not touch the address."""
+    if (view := st.session_state.get(f"view.{page}")) is None:
+        view = st.session_state[f"view.{page}"] = View(page)
+    view.settings.update(settings)
+    view.values = {name: setting.default for name, setting in settings.items()} | view.values
+    return view
 
 
 def open_view(page: str, settings: Mapping[str, Setting]) -> View:
     """The settings in the address if it has any, or else those of the visitor's last visit to the page."""
-    view: View = st.session_state.setdefault(f"view.{page}", View(page, settings))
+    view = view_of(page, settings)
     view._sync()
     with st.container(key="nl-notices"):  # always there, so that what follows keeps its place
         for message in view.messages:

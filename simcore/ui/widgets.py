@@ -1,8 +1,7 @@
 """Small pieces of a page."""
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from html import escape
 from pathlib import Path
 
@@ -10,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from simcore.charts.base import Spec
-from simcore.export import as_csv
-from simcore.studies.study import Progress
+from simcore.export import csv_of
+from simcore.ui import work
 
 WEB = Path(__file__).parent / "web"
 
@@ -25,23 +24,8 @@ def chart(spec: Spec, alt: str, **datasets: bytes) -> None:
     st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=alt)
 
 
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    """A bar that appears only if the work takes a while, and goes when it ends."""
-    place, due = st.empty(), time.monotonic() + 0.2
-
-    def show(share: float) -> None:
-        nonlocal due
-        if time.monotonic() > due:
-            place.progress(share, label)
-            due = time.monotonic() + 0.1
-
-    yield show
-    place.empty()
-
-
-def download(label: str, name: str, table: Callable[[], pd.DataFrame]) -> None:
-    """A CSV button. The table is made only when it is clicked."""
-    st.download_button(
-        label, lambda: "".join(as_csv(table())), f"{name}.csv", "text/csv", key=f"download-{name}", on_click="ignore"
-    )
+def download(label: str, name: str, table: pd.DataFrame | Callable[[], pd.DataFrame]) -> None:
+    """A CSV button. A function is called only on a click, in a worker process, so it must be picklable."""
+    content = partial(work.once, csv_of, table) if callable(table) else partial(csv_of, table)
+    key = f"download-{name}"
+    st.download_button(label, content, f"{name}.csv", "text/csv", key=key, on_click="ignore")

@@ -33,7 +33,7 @@ def test_a_click_adjusts_and_the_text_verdict_and_link_follow(server, visit):
     expect(page.locator(".arrow.bias")).to_have_count(2)
     node(page, "Z").click()
     expect(page.get_by_role("button", name="X: its total effect")).to_be_visible()
-    expect(box(page)).to_have_value(re.compile(r"Z \[adjusted\]"))
+    expect(box(page)).to_have_value(re.compile(r"Z \[adjusted"))
     expect(page).to_have_url(re.compile("graph=v1"))
     phone = visit(page.url, 360, 740)
     expect(box(phone)).to_have_value(box(page).input_value())
@@ -65,7 +65,7 @@ def test_the_picture_can_be_edited_from_the_keyboard_and_saved_and_loaded(server
 
     saved, other = downloaded(page, "Save"), visit(f"{server.url}/your-graph")
     assert read_graph(saved.read_text()) == read_graph(box(page).input_value())
-    other.get_by_role("button", name="Load").click()
+    other.get_by_test_id("stPopoverButton").filter(has_text="Load").click()
     other.locator("input[type=file]").set_input_files(saved)
     expect(node(other, "new one")).to_be_visible()
 
@@ -77,7 +77,7 @@ def test_a_node_can_be_dragged_without_being_clicked(server, visit):
     page.mouse.down()
     page.mouse.move(start["x"] + 100, start["y"] + 60, steps=4)
     page.mouse.up()
-    expect(box(page)).to_have_value(re.compile(r"Z \[pos="))
+    expect(box(page)).to_have_value(re.compile("bb="))
     assert node(page, "Z").bounding_box()["x"] > start["x"] + 60
 
 

@@ -1,0 +1,135 @@
+"""A workshop's load, over the real websocket protocol on loopback. The load generator shares the machine."""
+
+import asyncio
+import itertools
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from benchmarks.browser import HERE, PLAIN, PLAIN_OPTIONS
+from benchmarks.timing import report
+from benchmarks.visitor import visit
+from simcore import Table2
+from simcore.exact.requests import Request
+from simcore.exact.store import Store
+from simcore.folders import home
+from simcore.room.rounds import design_for
+from simcore.room.store import Room
+from tests import harness
+
+PAUSE = 3.0  # seconds between one visitor's actions
+SIZES = [100, 500, 2500, 10_000, 1_000_000]
+# The views that a class moves between. One action in five adds a seed that no one has used, which is the dearest
+# change there is: the server simulates every stop of the slider.
+VIEWS: dict[str, dict[str, list]] = {
+    "table2": {"n": SIZES, "confounded": ["true", "false"], "tab": ["dataset", "why", "error", "published", "numbers"]},
+    "double-robust": {
+        "n": SIZES,
+        "outcome_wrong": ["true", "false"],
+        "tab": ["results", "why", "steps", "diagnostics"],
+    },
+    "your-graph": {"n": SIZES, "example": ["stroke", "table2", "m-bias", "mediator"]},
+    "exact-study": {"tab": ["results", "program", "runs"]},
+    "": {"n": SIZES, "confounded": ["true", "false"]},  # the plain page
+}
+LESSONS = ["table2", "double-robust", "your-graph"] * 3 + ["exact-study"]
+_seeds = itertools.count(1000)
+
+
+async def _visitor(
+    url: str, page: str, number: int, seconds: float, fixed: dict[str, str]
+) -> tuple[list[float], list[str]]:
+    rng, times = random.Random(number), []
+    await asyncio.sleep(rng.uniform(0, PAUSE))
+    async with visit(url, page) as visitor:
+        await visitor.act(fixed)
+        due = time.monotonic()
+        for action in range(round(seconds / PAUSE)):
+            due += rng.uniform(0.5, 1.5) * PAUSE
+            for fragment, interval in list(visitor.polls.items())[:1]:
+                while time.monotonic() + interval < due:
+                    await asyncio.sleep(interval)
+                    await visitor.act(fragment=fragment)
+            await asyncio.sleep(due - time.monotonic())
+            query = {name: rng.choice(values) for name, values in VIEWS[page].items()} | fixed
+            times.append(
+                await visitor.act(query | ({"seed": next(_seeds)} if (action + number // 10 + number) % 5 == 0 else {}))
+            )
+    return times, visitor.errors
+
+
+def crowd(url: str, visitors: int, seconds: float, job: str = "") -> tuple[float, float, list[str]]:
+    """The median and 95th percentile of the actions' times, and any errors. Without a job it is the plain page."""
+
+    async def run() -> list[tuple[list[float], list[str]]]:
+        pages = [LESSONS[i % len(LESSONS)] if job else "" for i in range(visitors)]
+        fixed = {"exact-study": {"run": job}}
+        return await asyncio.gather(
+            *(_visitor(url, page, i, seconds, fixed.get(page, {})) for i, page in enumerate(pages))
+        )
+
+    results = asyncio.run(run())
+    median, p95 = np.quantile([time for times, _ in results for time in times], [0.5, 0.95])
+    return median, p95, [error for _, errors in results for error in errors]
+
+
+@contextmanager
+def workshop() -> Iterator[tuple[harness.Server, str]]:
+    """A shared server with a long Stan job running, after a class's first minute."""
+    with harness.server(home(), NUISANCE_LAB_HOST_KEY="for the benchmark") as server:
+        job = Store().submit(Request("study", Table2(replicates=10_000)))
+        crowd(server.url, 50, 30, job)
+        yield server, job
+        if not (running := Store().job(job)) or running.state != "running" or "Traceback" in server.log:
+            raise RuntimeError(f"The job or the server failed:\n{server.log}")
+        Store().delete(job)
+
+
+async def draw(url: str, nickname: str = "", seat: str = "") -> None:
+    async with visit(url, "room", seat) as student:
+        await student.act({})
+        await student.act(
+            widgets={student.widget("Nickname (optional)"): nickname, student.widget("Yes, it will"): True}
+        )
+        if student.errors:
+            raise RuntimeError(student.errors)
+
+
+def rush(url: str, students: int) -> float:
+    """Seconds for that many students to join the open round and draw, all at once."""
+
+    async def run() -> None:
+        await asyncio.gather(*(draw(url, f"student {i}") for i in range(students)))
+
+    start = time.perf_counter()
+    asyncio.run(run())
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    held = 0
+    with workshop() as (server, job):
+        Room().open(design_for(Table2(n=[2500], confounded=[True]), "Z"))
+        took, drawn = rush(server.url, 100), len(Room().draws(Room().rounds()[0].id))
+        report("100 students join and draw", took, " s", f"{drawn} draws", most=10)
+        for visitors in (100, 150, 200, 300):
+            median, p95, errors = crowd(server.url, visitors, 60 if visitors == 100 else 30, job)
+            detail = f"median {1000 * median:.0f} ms, {len(errors)} errors {set(errors) or ''}"
+            report(f"{visitors} visitors, p95", 1000 * p95, " ms", detail, most=300 * (visitors == 100))
+            if p95 > 1 or errors:
+                break
+            held = visitors
+        with harness.server(home() / "plain", PLAIN + PLAIN_OPTIONS, cwd=HERE) as plain:
+            crowd(plain.url, 5, 15)
+            plain_held = 0
+            for visitors in (10, 15, 20, 25, 30, 40, 60, 80):
+                report(
+                    f"plain page, {visitors} visitors, p95", 1000 * (p95 := crowd(plain.url, visitors, 24)[1]), " ms"
+                )
+                if p95 > 1:
+                    break
+                plain_held = visitors
+    report("visitors held at p95 under 1 s, over the plain page", held / max(plain_held, 1), "×", least=5)

@@ -1,0 +1,27 @@
+"""Twenty minutes of a hundred visitors and a Stan job, watching the memory of the server and all its processes."""
+
+import contextlib
+
+import psutil
+
+from benchmarks.load import crowd, workshop
+from benchmarks.timing import report
+
+
+def megabytes(server: psutil.Process) -> float:
+    """Proportional set size, which counts shared pages once. Linux only."""
+    total = 0
+    for process in (server, *server.children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 2**20
+
+
+def main() -> None:
+    sizes = []
+    with workshop() as (server, job):
+        for minute in range(2, 21, 2):
+            _, p95, errors = crowd(server.url, 100, 120, job)
+            sizes.append(megabytes(psutil.Process(server.process.pid)))
+            report(f"minute {minute}", sizes[-1], " MB", f"p95 {1000 * p95:.0f} ms, {len(errors)} errors")
+    report("peak", max(sizes), " MB", f"{sizes[-1] - sizes[4]:+.0f} MB over the second half", most=1000)

@@ -1,0 +1,83 @@
+"""A visitor who speaks Streamlit's websocket protocol as a browser does, without drawing anything."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.parse import urlencode
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
+
+from simcore.ui.host import SEAT_COOKIE
+
+KEPT_RUNS = 2  # a browser forgets a cached message that this many runs have not used
+
+
+class Visitor:
+    def __init__(self, socket: ClientConnection, page: str) -> None:
+        self.socket, self.page, self.query = socket, page, ""
+        self.cache: dict[str, tuple[int, ForwardMsg]] = {}
+        self.runs = 0
+        self.elements: list[Any] = []  # of the last run
+        self.polls: dict[str, float] = {}  # fragments that the page asked to have rerun, and how often
+        self.errors: list[str] = []
+
+    def widget(self, label: str) -> str:
+        widgets = (getattr(element, element.WhichOneof("type")) for element in self.elements)
+        return next(widget.id for widget in widgets if getattr(widget, "label", "") == label)
+
+    async def act(
+        self,
+        query: Mapping[str, object] | None = None,
+        widgets: Mapping[str, str | bool] | None = None,
+        fragment: str = "",
+    ) -> float:
+        """Ask for a view, or use widgets by id (True presses a button). Returns the seconds until the run ends."""
+        message = BackMsg()
+        state = message.rerun_script
+        self.query = self.query if query is None else urlencode(query)
+        state.query_string, state.page_name, state.fragment_id = self.query, self.page, fragment
+        state.is_auto_rerun = bool(fragment)
+        state.cached_message_hashes.extend(self.cache)
+        for identity, value in (widgets or {}).items():
+            kind: dict[str, Any] = {"string_value" if isinstance(value, str) else "trigger_value": value}
+            state.widget_states.widgets.add(id=identity, **kind)
+        self.runs += not fragment
+        self.elements, self.polls = (self.elements, self.polls) if fragment else ([], {})
+        start = time.perf_counter()
+        await self.socket.send(message.SerializeToString())
+        async with asyncio.timeout(120):
+            while not self._finished(ForwardMsg.FromString(await self.socket.recv(decode=False))):
+                pass
+        self.cache = {key: kept for key, kept in self.cache.items() if self.runs - kept[0] <= KEPT_RUNS}
+        return time.perf_counter() - start
+
+    def _finished(self, message: ForwardMsg) -> bool:
+        if message.ref_hash:
+            message = self.cache[message.ref_hash][1]
+        if message.metadata.cacheable:
+            self.cache[message.hash] = self.runs, message
+        kind = message.WhichOneof("type")
+        if kind == "delta" and message.delta.HasField("new_element"):
+            self.elements.append(element := message.delta.new_element)
+            if element.HasField("exception") or 'role="alert"' in element.html.body:
+                self.errors.append(element.exception.message or element.html.body)
+        elif kind == "page_info_changed":
+            self.query = message.page_info_changed.query_string
+        elif kind == "auto_rerun":
+            self.polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
+        return kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
+@asynccontextmanager
+async def visit(url: str, page: str, seat: str = "", **headers: str) -> AsyncIterator[Visitor]:
+    headers["Cookie"] = f"{SEAT_COOKIE}={seat or secrets.token_urlsafe(16)}"
+    address = f"{url.replace('http', 'ws', 1)}/_stcore/stream"
+    async with connect(
+        address, additional_headers=headers, max_size=None, open_timeout=120, proxy=None, ping_interval=None
+    ) as socket:
+        yield Visitor(socket, page)

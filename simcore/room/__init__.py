@@ -1,0 +1,1 @@
+"""The room: rounds in which each student draws one dataset."""

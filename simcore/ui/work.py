@@ -1,0 +1,81 @@
+"""Run a page's computation in the worker processes, and remember the results for every visitor."""
+
+import multiprocessing
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from simcore.pool import Lane
+from simcore.processes import cores
+
+T = TypeVar("T")
+REMEMBERED = 400  # results; the largest usual one is a third of a megabyte
+PATIENCE = 0.4  # seconds before a progress bar appears
+PRELOAD = [
+    f"simcore.lessons.{name}" for name in ("table2_details", "double_robust_steps", "exact", "exact_fit", "own_graph")
+]
+
+_lanes: dict[bool, Lane] = {}  # by whether the work is slow; empty without a server, when work is done on the spot
+_tasks: OrderedDict[Hashable, tuple[int, Future[Any]]] = OrderedDict()
+_lock = threading.Lock()
+
+
+@contextmanager
+def workers() -> Iterator[None]:
+    _lanes.update({False: Lane(min(max(2, cores()), 4), 3, 400, PRELOAD), True: Lane(1, 10, 12, PRELOAD)})
+    try:
+        yield
+    finally:
+        while _lanes:
+            _lanes.popitem()[1].close()
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+
+
+def once(function: Callable[..., T], *arguments: Any, slow: bool = True) -> T:
+    """For a download or a callback: nothing is remembered, and nothing is drawn."""
+    return _lanes[slow].submit(function, arguments)[1].result() if _lanes else function(*arguments)
+
+
+def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key: Hashable = None) -> T:
+    """`function(*arguments)`, which all visitors share and none may change. `key` stands in for the arguments."""
+    if not _lanes:
+        return function(*arguments)
+    key = function, arguments if key is None else key
+    place, crashes = None, 0
+    while True:
+        with _lock:
+            if key not in _tasks or _lost(_tasks[key][1]):
+                _tasks[key] = _lanes[slow].submit(function, arguments)
+            _tasks.move_to_end(key)
+            task, future = _tasks[key]
+            if len(_tasks) > REMEMBERED:
+                _tasks.popitem(last=False)
+        try:
+            while not future.done() and not wait([future], PATIENCE).done:
+                if get_script_run_ctx(suppress_warning=True):
+                    place = place or st.bottom.empty()  # there it moves nothing, and is always in sight
+                    place.progress(_lanes[slow].share_done(task), "Simulating…")
+            result = future.result()
+        except CancelledError:
+            continue  # whoever asked first has moved on
+        except BrokenProcessPool:
+            if (crashes := crashes + 1) > 2:
+                raise
+            continue
+        finally:
+            future.cancel()  # if this visitor has moved on, and the work has not begun
+        if place:
+            place.empty()
+        return result
+
+
+def _lost(future: Future[Any]) -> bool:
+    return future.done() and (future.cancelled() or future.exception() is not None)

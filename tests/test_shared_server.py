@@ -1,0 +1,90 @@
+"""A real server that others can reach, spoken to without a browser."""
+
+import asyncio
+
+import psutil
+import pytest
+
+from benchmarks.load import rush
+from benchmarks.visitor import visit
+from simcore import Table2
+from simcore.exact.requests import Request
+from simcore.exact.store import Store
+from simcore.room.rounds import design_for
+from simcore.room.store import Room
+from tests import harness
+from tests.test_stan_jobs import gone, until
+
+KEY = "a key for the test"
+
+
+@pytest.fixture
+def server(home):
+    with harness.server(home, NUISANCE_LAB_HOST_KEY=KEY) as running:
+        yield running
+
+
+def test_a_student_who_sends_the_hosts_clicks_changes_nothing(stan, server):
+    Room().open(design_for(Table2(n=100, confounded=True), "Z"))
+    job = Store().submit(Request("study", Table2()))
+
+    async def press(page, query, labels, as_host=False):
+        async with visit(server.url, page, "host") as host, visit(server.url, page, "student") as student:
+            await host.act(query)
+            if page == "room" and not as_host:
+                await host.act(widgets={host.widget("Host key"): KEY})
+            await student.act(query)
+            for label in labels:
+                await (host if as_host else student).act(widgets={host.widget(label): True})
+
+    asyncio.run(press("room", {}, ["Reveal the truth", "Open a round", "Delete for good"]))
+    asyncio.run(press("exact-study", {"choice": "full", "tab": "runs"}, ["Cancel", "Delete for good"]))
+    asyncio.run(press("exact-study", {"choice": "brought"}, ["Start"]))
+    assert [round_.revealed for round_ in Room().rounds()] == [False]
+    assert [(each.id, each.active) for each in Store().jobs()] == [(job, True)]
+
+    asyncio.run(press("room", {}, ["Reveal the truth"], as_host=True))
+    asyncio.run(press("exact-study", {"choice": "full"}, ["Cancel"], as_host=True))
+    asyncio.run(press("exact-study", {"choice": "brought", "replicates": 3}, ["Start"]))  # small, so anyone may
+    assert Room().current().revealed
+    assert [each.state == "cancelled" for each in Store().jobs()] == [False, True]
+
+
+def test_one_request_through_a_proxy_ends_the_trust_in_loopback(home):
+    async def can_open_rounds(url, **headers):
+        async with visit(url, "room", **headers) as visitor:
+            await visitor.act({})
+            return "Open a round" in str(visitor.elements)
+
+    with harness.server(home) as server:
+        assert asyncio.run(can_open_rounds(server.url))
+        assert not asyncio.run(can_open_rounds(server.url, **{"X-Forwarded-For": "192.0.2.7"}))
+        assert not asyncio.run(can_open_rounds(server.url))
+        assert server.log.count("Host key: ") == 1
+
+
+def test_a_hundred_students_make_exactly_a_hundred_draws(server):
+    Room().open(design_for(Table2(n=2500, confounded=True), "Z"))
+    rush(server.url, 100)
+    assert len({draw.nickname for draw in Room().draws(Room().current().id)}) == 100
+
+
+def test_long_work_holds_up_no_one_else_and_killed_workers_are_replaced(server):
+    async def race():
+        async with visit(server.url, "double-robust") as slow, visit(server.url, "table2") as quick:
+            hard = asyncio.create_task(slow.act({"tab": "hard", "hard_n": 5000, "replicates": 2000}))
+            await asyncio.sleep(1)
+            await quick.act({"seed": 5})
+            assert not hard.done()
+            (forkserver,) = (child for child in psutil.Process(server.process.pid).children() if child.children())
+            for worker in forkserver.children():
+                worker.kill()
+            await hard
+            await quick.act({"seed": 6})
+            assert "progress" in str(slow.elements)
+            assert slow.errors == quick.errors == []
+
+    asyncio.run(race())
+    family = psutil.Process(server.process.pid).children(recursive=True)
+    server.process.kill()
+    until(lambda: gone(family), 10)
