@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,5 +38,7 @@ class Database:
                 f"it has format {found}, from a newer Nuisance Lab, and this one reads {self.version}"
             )
         if found == 0:
+            with suppress(sqlite3.OperationalError):  # someone else is creating it too, and will do this
+                connection.execute("PRAGMA journal_mode = WAL")  # readers then never wait for a low-priority writer
             connection.executescript(f"BEGIN IMMEDIATE; {self.schema} PRAGMA user_version = {self.version}; COMMIT;")
         connection.execute("PRAGMA foreign_keys = ON")

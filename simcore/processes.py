@@ -4,6 +4,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 
@@ -17,6 +18,13 @@ def cores() -> int:
 def give_way(niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
+
+
+def only_when_idle() -> None:
+    """On Linux: let other processes treat our core as free. Niceness alone leaves them queueing on one core."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def end_group(group: int, signal_number: int) -> None:

@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 from simcore.exact.requests import Request
 from simcore.exact.store import Fit, Job, Store
 from simcore.folders import home
-from simcore.processes import end_group, give_way, when_orphaned
+from simcore.processes import end_group, give_way, only_when_idle, when_orphaned
 
 ENDED, BUSY, FAILED, CRASHED = 0, 3, 4, 5  # exit statuses
 MOST_FAILURES = 5
@@ -124,4 +124,5 @@ if __name__ == "__main__":
     if os.getpgrp() != os.getpid():
         sys.exit("The runner ends its whole process group, so it must lead one. Use `nuisance-lab stan`.")
     give_way(19)
+    only_when_idle()
     sys.exit(run(sys.argv[1], int(sys.argv[2])))

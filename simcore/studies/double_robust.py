@@ -118,7 +118,8 @@ class DoubleRobust(Study):
 
     def measures(self, part: Estimates) -> Columns:
         usable, error = Usable(part.fitted), part.error
-        extreme, clipped, weight = (part.values[name][:1] for name in OVERLAP)  # a part has one propensity model
+        alike = len(MODELS) * len(self.estimators)  # consecutive cells that share a propensity fit
+        extreme, clipped, weight = (part.values[name][::alike] for name in OVERLAP)
         converged = Usable(np.isfinite(weight))
         overlap = with_mcse(
             {
@@ -130,7 +131,7 @@ class DoubleRobust(Study):
         return {
             **part.measures(),
             **with_mcse({"median_error": usable.median(error), "median_abs_error": usable.median(np.abs(error))}),
-            **{name: np.repeat(value, len(error)) for name, value in overlap.items()},
+            **{name: np.repeat(value, alike) for name, value in overlap.items()},
             "se_method": np.array([STANDARD_ERRORS[name] for name in part.keys["estimator"]]),
         }
 

@@ -72,12 +72,12 @@ class Study(ABC):
         return self.summary_arrow(progress).to_pandas(use_threads=False)
 
     def summary_arrow(self, progress: Progress = no_progress) -> pa.Table:
-        return cached(self, lambda: arrow(_join(list(map(self.measures, self.parts(progress)))) | self.theory()))
+        return cached(self, lambda: arrow(_join(list(map(self.measures, _merged(self.parts(progress))))) | self.theory()))
 
     def measures_and_first(self, count: int, progress: Progress = no_progress) -> tuple[Columns, Estimates]:
         """The simulated half of the summary, and each cell's first replicates, from one pass."""
         measures, firsts = [], []
-        for part in self.parts(progress):
+        for part in _merged(self.parts(progress)):
             measures.append(self.measures(part))
             firsts.append(Estimates(part.keys, {name: array[:, :count].copy() for name, array in part.values.items()}))
         return _join(measures), _stack(firsts)
@@ -99,6 +99,19 @@ class Study(ABC):
         """The sizes, in groups small enough to hold at once."""
         step = max(1, 5 * PART // (self.replicates * self.estimates_per_dataset))
         return [self.n[i : i + step] for i in range(0, len(self.n), step)]
+
+
+def _merged(parts: Iterator[Estimates]) -> Iterator[Estimates]:
+    """Small parts joined, since summarising has a fixed cost for each."""
+    waiting: list[Estimates] = []
+    for part in parts:
+        waiting.append(part)
+        if sum(each.values["estimate"].size for each in waiting) > 30_000:
+            yield _stack(waiting)
+            waiting.clear()
+        del part  # before the next is drawn
+    if waiting:
+        yield _stack(waiting)
 
 
 def _stack(parts: Sequence[Estimates]) -> Estimates:
