@@ -15,6 +15,7 @@ def main() -> None:
             st.Page("pages/exact_study.py", title="Exact study", url_path="exact-study"),
             st.Page("pages/your_graph.py", title="Your graph", url_path="your-graph"),
             st.Page("pages/room.py", title="Room", url_path="room"),
+            st.Page("pages/glossary.py", title="Glossary", url_path="glossary"),
         ]
     )
 

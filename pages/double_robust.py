@@ -8,6 +8,7 @@ from simcore.charts.curves import coverage_spec
 from simcore.charts.double_robust import ZIP_INTERVALS, bias_map_spec, propensities_spec, zip_spec
 from simcore.charts.intervals import intervals_spec
 from simcore.lessons import double_robust_details as details
+from simcore.lessons import takeaways
 from simcore.lessons.double_robust import (
     BROKEN,
     NAMES,
@@ -23,11 +24,13 @@ from simcore.lessons.double_robust import (
 from simcore.lessons.double_robust_steps import steps
 from simcore.lessons.live import slider_sizes
 from simcore.studies.double_robust import DoubleRobust
+from simcore.ui import homework
+from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
-from simcore.ui.settings import common_boxes, double_robust_settings, draw_another, number_box, slider
-from simcore.ui.view import Setting, open_view
-from simcore.ui.widgets import chart, download
+from simcore.ui.settings import double_robust_settings, draw_another, folded_settings, number_box, slider
+from simcore.ui.view import Setting
+from simcore.ui.widgets import chart, download, prose
 from simcore.ui.work import compute
 
 TABS = {
@@ -37,9 +40,10 @@ TABS = {
     "diagnostics": "Diagnostics",
     "hard": "The hard case",
     "limits": "Limits",
+    **homework.TABS,
 }
 HARD_SIZES = (200, 1000, 5000)
-view = open_view(
+view = open_lesson(
     "double-robust",
     {
         **double_robust_settings(),
@@ -60,11 +64,11 @@ def two_by_two(shown: FirstScreen, key: str) -> None:
     for row, (scores, intervals) in enumerate(zip(shown.scores, shown.intervals, strict=True)):
         live(scores, f"{key}-{row}")
         alt = f"Intervals against the true effect, with the propensity model {model(bool(row))}."
-        chart(intervals_spec(4, ("n",), 150 + 18 * row, key=bool(row)), alt, **intervals)
+        chart(intervals_spec(4, ("n",), 140 + 18 * row, key=bool(row)), alt, **intervals)
 
 
 with st.container(key="nl-first-screen"):
-    st.title("Two models, two chances: how many can be wrong?", anchor=False)
+    heading(view, "Two models, two chances: how many can be wrong?")
     live_controls(
         view, study.n, dict(zip(BROKEN, ["Break the propensity model", "Break the outcome model"], strict=True))
     )
@@ -74,30 +78,33 @@ with st.container(key="nl-first-screen"):
     with side:
         live(screen.conclusion, "conclusion")
         alt = "Coverage against sample size in the chosen scenario. The tab Results has it as a table."
-        chart(coverage_spec(("AIPW", "TMLE"), SPAN, BROKEN, 225), alt, curves=screen.curves)
-        st.caption("Points: simulated. Lines: large-sample theory.")
+        with st.container(key="nl-curves"):
+            chart(coverage_spec(("AIPW", "TMLE"), SPAN, BROKEN, 225), alt, curves=screen.curves)
+        legend(view, "Points: simulated. Lines: large-sample theory.")
 
-st.markdown(
-    "The *propensity model* predicts who gets the treatment A from two covariates, X1 and X2. The *outcome model* "
-    "predicts Y. Breaking either drops its X1·X2 interaction. *AIPW* (augmented inverse-probability weighting) and "
-    f"*TMLE* (targeted maximum likelihood) each use both models to estimate the average effect, which is "
+end_of_first_screen(view)
+
+prose(
+    "The [[propensity model]] predicts who gets the treatment A from two covariates, X1 and X2. The [[outcome model]] "
+    "predicts Y. Breaking either drops its X1·X2 interaction. [[AIPW]] (augmented inverse-probability weighting) and "
+    f"[[TMLE]] (targeted maximum likelihood) each use both models to estimate the average effect, which is "
     f"{study.process.effect:g}. All four scenarios fit the same datasets."
 )
-with st.expander("Settings"), st.container(horizontal=True, vertical_alignment="bottom"):
-    common_boxes(view)
-    number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
-    st.button("Reset the process", on_click=lambda: view.set(**view.defaults(*PROCESS)))
+with folded_settings(view) as unfolded:
+    if unfolded:
+        number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
+        st.button("Reset the process", on_click=lambda: view.set(**view.defaults(*PROCESS)))
 
 
 def results() -> None:
     st.toggle("Add regression and IPW, which each use one model", **view.bind("all_methods"))
     compared = compute(details.comparison, at_n)
     st.html(compared.all_methods if view["all_methods"] else compared.robust_methods)
-    st.markdown(
-        "Coverage is how often the method's interval contains the truth over many datasets. It is not the chance that "
-        "one given interval does. Good coverage does not show that an estimate is unbiased or precise, since a wide "
-        "interval hides much. *Model SE* is the spread that a method claims: from the influence function for AIPW and "
-        "TMLE, and from the sandwich formula for the others. *Empirical SD* is the spread that it has."
+    prose(
+        "[[Coverage]] is how often the method's interval contains the truth over many datasets. It is not the chance "
+        "that one given interval does. Good coverage does not show that an estimate is unbiased or precise, since a "
+        "wide interval hides much. [[Model SE]] is the spread that a method claims: from the influence function for "
+        "AIPW and TMLE, and from the sandwich formula for the others. [[Empirical SD]] is the spread that it has."
     )
     st.markdown(compared.widths)
     narrow = {"propensity_interaction": -2, "n": 5000, "propensity_wrong": True, "outcome_wrong": False}
@@ -155,7 +162,7 @@ def one_dataset() -> None:
         download("Download its cells", f"double-robust-cells-{replicate}", worked.cells)
     st.html(worked.html)
     st.caption(scenario)
-    st.markdown(worked.text)
+    prose(worked.text)
     st.caption(
         "This TMLE has one clever covariate and a linear update. R's tmle and zEpid use two and a logistic update, so "
         "they differ slightly."
@@ -163,10 +170,10 @@ def one_dataset() -> None:
 
 
 def diagnostics() -> None:
-    st.markdown(
-        "*Overlap* means that every pattern has both treated and untreated people. As propensities near 0 or 1, a few "
-        "rows carry huge weights and fits begin to fail. Bounding the propensities tames the weights, but a bounded "
-        "model is no longer the right one."
+    prose(
+        "[[Overlap]] means that every pattern has both treated and untreated people. As propensities near 0 or 1, a "
+        "few rows carry huge weights and fits begin to fail. Bounding the propensities tames the weights, but a "
+        "bounded model is no longer the right one."
     )
     numbers, picture = st.columns([3, 2], gap="large")
     found = compute(details.overlap, at_n)
@@ -200,10 +207,10 @@ def hard_case() -> None:
 
 
 def limits() -> None:
-    st.markdown(
+    prose(
         "A simulation shows what a method does in the worlds that we chose to build. It cannot show that your study is "
         "one of them, that your models are right, or which method is best in general. Above all, it cannot show that "
-        "you measured every confounder. Double robustness forgives a wrong formula, not a missing variable."
+        "you measured every [[confounder]]. [[Double robustness]] forgives a wrong formula, not a missing variable."
     )
     slider(
         view, "confounding", "Add an unmeasured confounder U, with this effect on treatment's log-odds and on Y", 0.1
@@ -215,5 +222,11 @@ def limits() -> None:
     download("Download for every n", "double-robust-confounded", hidden.summary)
 
 
+def take_away() -> None:
+    taken = compute(takeaways.of_double_robust, study, n, *view.pick(*BROKEN).values(), slow=study.slow)
+    homework.take_away(taken, "double-robust")
+
+
 with view.tabs(TABS):
-    dict(zip(TABS, [results, why, one_dataset, diagnostics, hard_case, limits], strict=True))[view["tab"]]()
+    tabs = results, why, one_dataset, diagnostics, hard_case, limits, partial(homework.exercises, view), take_away
+    tabs[list(TABS).index(view["tab"])]()

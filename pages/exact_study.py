@@ -1,5 +1,7 @@
 import time
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
@@ -10,22 +12,30 @@ from simcore.exact import toolchain
 from simcore.exact.requests import MOST_FITS, Request
 from simcore.exact.results import BINS
 from simcore.exact.store import Job
-from simcore.lessons import exact, exact_fit
+from simcore.lessons import exact, exact_fit, takeaways
 from simcore.studies.table2 import TERMS, Table2
+from simcore.ui import homework
 from simcore.ui.host import host_key_box, is_host
 from simcore.ui.jobs import open_to_all, past_runs, progress, queue, start
 from simcore.ui.settings import number_box, table2_settings
 from simcore.ui.view import Setting, open_view, view_of
-from simcore.ui.widgets import chart, download, notice
+from simcore.ui.widgets import chart, download, notice, prose
 from simcore.ui.work import compute
 
-TABS = {"results": "Results", "fit": "One fit up close", "program": "The Stan program", "runs": "Past runs"}
+TABS = {
+    "results": "Results",
+    "fit": "One fit up close",
+    "program": "The Stan program",
+    "runs": "Past runs",
+    "take": homework.TABS["take"],
+}
 CHOICES = {
     "taste": "A taste",
     "full": "The full published study",
     "brought": "My Table 2 settings",
     "calibration": "Calibration",
 }
+T = TypeVar("T")
 REFRESH = 1.5  # seconds
 BROUGHT = {name: setting for name, setting in table2_settings().items() if name != "confounded"}  # both are run
 view = open_view(
@@ -56,10 +66,10 @@ def begin() -> None:
 
 
 st.title("Would a better method rescue Table 2?", anchor=False)
-st.markdown(
-    "The published study fitted a Bayesian regression by Hamiltonian Monte Carlo (HMC). This page runs the same "
+prose(
+    "The published study fitted a Bayesian regression by Hamiltonian Monte Carlo ([[HMC]]). This page runs the same "
     "posterior with the same sampler settings, on real rows. It works in the background, so you can close the tab or "
-    "go on teaching. *Calibration* checks the sampler itself."
+    "go on teaching. [[Calibration]] checks the sampler itself."
 )
 st.radio(
     "What to run",
@@ -84,9 +94,14 @@ if view["run"] and job is None:
 st.text(exact.describe(job.request if job else request))
 
 
+def shared(function: Callable[[Job], T], job: Job) -> T:
+    """All who watch a running job share one result for each refresh."""
+    moment = time.time() // REFRESH if job.active else job.done
+    return compute(function, job, slow=job.done > 10_000, key=(job.id, job.created, moment))
+
+
 def results(job: Job) -> None:
-    moment = time.time() // REFRESH if job.active else job.done  # all who watch a job share one report
-    report = compute(exact.report, job, slow=job.done > 10_000, key=(job.id, job.created, moment))
+    report = shared(exact.report, job)
     st.markdown(report.sentence)
     if job.request.kind == "study":
         table, picture = st.columns([3, 2], gap="medium")
@@ -98,7 +113,7 @@ def results(job: Job) -> None:
                 "error. Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0)."
             )
     else:
-        for title, ranks in zip(["Data from the model itself", "With a hidden confounder"], report.charts, strict=True):
+        for title, ranks in zip(exact.RANK_TITLES, report.charts, strict=True):
             chart(
                 ranks_spec(job.request.study.terms, BINS) | {"title": title}, f"Rank histograms. {title}.", ranks=ranks
             )
@@ -131,11 +146,16 @@ def one_fit(job: Job) -> None:
     st.radio("Trace of", list(close.traces), horizontal=True, **view.bind("parameter", name))
     chart(trace_spec(), f"Four chains' draws of {name}.", trace=close.traces[name])
     st.html(close.html)
-    st.caption(
-        "Chains that overlap, with R-hat near 1, have found the posterior. That says nothing about whether the "
-        "posterior is near the truth. Hidden variables shift the intercept and add to sigma too."
+    prose(
+        "Chains that overlap, with [[R-hat]] near 1, a large [[effective sample size]] and no [[divergence]], have "
+        "found the posterior. That says nothing about whether the posterior is near the truth. Hidden variables "
+        "shift the intercept and add to sigma too."
     )
     download("Download this table", f"stan-{job.id}-fit-{fit}", close.table)
+
+
+def take_away(job: Job) -> None:
+    homework.take_away(shared(takeaways.of_job, job), f"stan-{job.id}")
 
 
 def programs() -> None:
@@ -160,7 +180,7 @@ def following() -> None:
         elif view["tab"] == "runs":
             past_runs(jobs, lambda run: view.set(run=run, tab="results"))
         elif now and now.done:
-            {"results": results, "fit": one_fit}[view["tab"]](now)
+            {"results": results, "fit": one_fit, "take": take_away}[view["tab"]](now)
         else:
             st.markdown("Results appear here as the fits arrive.")
     if view.changed:

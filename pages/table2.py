@@ -6,16 +6,18 @@ import streamlit as st
 from simcore import inputs
 from simcore.charts.curves import coverage_spec, error_spec
 from simcore.charts.intervals import intervals_spec
-from simcore.lessons import markup
+from simcore.lessons import markup, takeaways
 from simcore.lessons import table2_details as details
 from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
+from simcore.ui import homework
+from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
-from simcore.ui.settings import common_boxes, draw_another, number_box, table2_settings
-from simcore.ui.view import Setting, open_view
-from simcore.ui.widgets import chart, download, notice
+from simcore.ui.settings import draw_another, folded_settings, number_box, table2_settings
+from simcore.ui.view import Setting
+from simcore.ui.widgets import chart, download, notice, prose
 from simcore.ui.work import compute
 
 TABS = {
@@ -24,9 +26,10 @@ TABS = {
     "error": "How wrong",
     "published": "The published study",
     "numbers": "All the numbers",
+    **homework.TABS,
 }
 PROCESS = ("replicates", "level", "seed", "outcome_sd", "strength", "worlds")
-view = open_view(
+view = open_lesson(
     "table2",
     {
         **table2_settings(),
@@ -42,40 +45,43 @@ study = Table2(n=slider_sizes(n), **view.pick(*PROCESS))
 screen = compute(first_screen, study, slow=study.slow)
 
 with st.container(key="nl-first-screen"):
-    st.title("Can you trust the other rows of Table 2?", anchor=False)
+    heading(view, "Can you trust the other rows of Table 2?")
     live_controls(view, study.n, {"confounded": "U → Z: hidden U also causes Z"})
     live(screen.scores, "scores")
     chart(intervals_spec(len(TERMS), BY), "Each term's intervals against its truth.", **screen.intervals)
     graph, curves, conclusion = st.columns([4, 5, 4], gap="medium")
     with graph:
         live(screen.graph, "graph")
-        st.caption("Dashed: hidden. Square: control. Dotted arrow: zero effect.")
-    with curves:
+        legend(view, "Dashed: hidden. Square: control. Dotted arrow: zero effect.")
+    with curves, st.container(key="nl-curves"):
         alt = "Coverage against sample size. The tab All the numbers has it as a table."
         chart(coverage_spec(TERMS, SPAN, ("confounded",)), alt, curves=screen.curves)
-        st.caption("Points: simulated. Lines: theory. Dashed: the promised level.")
+        legend(view, "Points: simulated. Lines: theory. Dashed: the promised level.")
     with conclusion:
         live(screen.conclusion, "conclusion")
 
-with st.expander("Settings"), st.container(horizontal=True):
-    common_boxes(view)
-    number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
-    number_box(view, "strength", "Strength of U → Z", 0.25)
-    st.radio(
-        "Worlds",
-        ["random", "fixed"],
-        format_func={"random": "Random worlds", "fixed": "One fixed world"}.__getitem__,
-        help="A world is a set of coefficients for the arrows. In one fixed world, estimates pile up on one value.",
-        **view.bind("worlds"),
-    )
-    brought = {"choice": "brought", **view.pick("n", *PROCESS)}
-    st.page_link("pages/exact_study.py", label="Run these settings with Stan →", query_params=brought)
+end_of_first_screen(view)
+
+with folded_settings(view) as unfolded:
+    if unfolded:
+        number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
+        number_box(view, "strength", "Strength of U → Z", 0.25)
+        st.radio(
+            "Worlds",
+            ["random", "fixed"],
+            format_func={"random": "Random worlds", "fixed": "One fixed world"}.__getitem__,
+            help="A world is a set of coefficients for the arrows. In one fixed world, estimates pile up on one value.",
+            **view.bind("worlds"),
+        )
+        brought = {"choice": "brought", **view.pick("n", *PROCESS)}
+        st.page_link("pages/exact_study.py", label="Run these settings with Stan →", query_params=brought)
 
 
 def one_dataset() -> None:
-    st.markdown(
-        "A paper's second table usually prints every coefficient of its main regression. Here an analyst regresses "
-        "the outcome Y on the treatment X and four controls. Which rows would you believe?"
+    prose(
+        "A paper's second table usually prints every coefficient of its main regression, and reading them all as "
+        "effects is the [[Table 2 fallacy]]. Here an analyst regresses the outcome Y on the treatment X and four "
+        "controls. Which rows would you believe?"
     )
     replicate = view["dataset"]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -88,14 +94,14 @@ def one_dataset() -> None:
     st.html(details.paper_table(fit, study.level, view["reveal"]))
     if view["reveal"]:
         st.markdown(details.about_one(fit))
-        st.caption("A term's truth is its direct effect: its coefficient in the equation that made Y.")
+        prose("A term's truth is its [[direct effect]]: its coefficient in the equation that made Y.")
     download("Download this table", f"table2-regression-{replicate}", details.with_truth(fit))
 
 
 def why() -> None:
-    st.markdown(
-        "A path between a term and Y is *open* when it carries association. Adjusting for a variable on the path "
-        "blocks it, unless two arrowheads meet there: then adjusting opens it."
+    prose(
+        "An [[open path]] between a term and Y carries association. Adjusting for a variable on the path "
+        "blocks it, unless two arrowheads meet there (a [[collider]]): then adjusting opens it."
     )
     chosen = replace(study, controls=view["controls"])
     term = view["term"] if view["term"] in chosen.terms else TREATMENT
@@ -161,20 +167,18 @@ def published() -> None:
 
 def numbers() -> None:
     here = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
-    names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
-    caption = f"At n = {n:,} with {details.CONDITIONS[confounded]}, ± Monte Carlo standard error"
-    st.html(markup.table({"Term": here.term} | markup.measures(here, names), caption))
-    st.markdown(
-        "*Bias* is the mean of estimate − truth. *Empirical SD* is the spread of those errors, and *model SE* the "
-        "spread that the regression reports. *RMSE* is the root mean squared error. A *Monte Carlo standard error* "
-        "says how far a figure would move with another seed. All sizes share their random numbers, so a term's "
-        "points tend to stray from theory on the same side."
+    st.html(details.numbers_table(here))
+    prose(
+        "[[Bias]] is the mean of estimate − truth. [[Empirical SD]] is the spread of those errors, and [[model SE]] "
+        "the spread that the regression reports. [[RMSE]] is the root mean squared error. A [[Monte Carlo standard "
+        "error]] says how far a figure would move with another seed. All sizes share their random numbers, so a "
+        "term's points tend to stray from theory on the same side."
     )
     if study.worlds == "random":
-        st.markdown(
-            "Each random world has its own bias. So biases of opposite sign cancel in the mean, and their spread adds "
-            "to the empirical SD. The standard errors are not at fault: see the coverage once each dataset's own bias "
-            "is removed."
+        prose(
+            "Each random [[world]] has its own bias. So biases of opposite sign cancel in the mean, and their spread "
+            "adds to the empirical SD. The standard errors are not at fault: see the coverage once each dataset's "
+            "own bias is removed."
         )
     with st.container(horizontal=True):
         download("Download for every n", "table2-summary", screen.summary)
@@ -183,5 +187,10 @@ def numbers() -> None:
         )
 
 
+def take_away() -> None:
+    homework.take_away(compute(takeaways.of_table2, study, n, confounded, slow=study.slow), "table2")
+
+
 with view.tabs(TABS):
-    {"dataset": one_dataset, "why": why, "error": how_wrong, "published": published, "numbers": numbers}[view["tab"]]()
+    tabs = one_dataset, why, how_wrong, published, numbers, partial(homework.exercises, view), take_away
+    tabs[list(TABS).index(view["tab"])]()

@@ -8,22 +8,27 @@ from simcore.charts.curves import coverage_spec
 from simcore.charts.intervals import intervals_spec
 from simcore.graphs.diagram import LONGEST_NAME
 from simcore.lessons import own_graph as lesson
+from simcore.lessons import takeaways
 from simcore.lessons.gallery import GALLERY
 from simcore.lessons.live import SIZES
 from simcore.studies.own_graph import OwnGraph
+from simcore.ui import homework
+from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.graph_editor import HINTS, GraphEditor
 from simcore.ui.live import live, live_controls
-from simcore.ui.settings import common_boxes, study_settings
-from simcore.ui.view import Setting, open_view
-from simcore.ui.widgets import chart, download, notice
+from simcore.ui.settings import folded_settings, study_settings
+from simcore.ui.view import Setting
+from simcore.ui.widgets import chart, download, notice, prose
 from simcore.ui.work import compute
 
-view = open_view(
+TABS = {"numbers": "All the numbers", **homework.TABS}
+view = open_lesson(
     "your-graph",
     {
         "example": Setting("stroke", inputs.Choice("example", list(GALLERY))),
         **study_settings(OwnGraph, "against", n=1000),
         "term": Setting("", inputs.Text("term", LONGEST_NAME)),
+        "tab": Setting("numbers", inputs.Choice("tab", list(TABS))),
         "graph": Setting(None, lambda text: text, to_link=lesson.to_link, from_link=lesson.from_link),
     },
 )
@@ -32,14 +37,21 @@ asked = (view["term"], 0 if view["n"] in SIZES else view["n"], *view.pick("repli
 board = compute(lesson.board, editor.text, *asked, slow=lesson.is_large(editor.text))
 diagram, drawn = board.diagram, board.drawn
 
-with st.container(key="nl-first-screen"):
-    st.title("What does each row of your Table 2 mean?", anchor=False)
+
+def verdicts(tool: str) -> None:
+    if board.study:
+        editor.clickable(board.cards, "graph-cards", tool)
+    else:
+        notice(board.problem)
+
+
+def workbench() -> None:
     choice, story = st.columns([3, 9], vertical_alignment="center")
     with choice:
         editor.gallery()
     own = "Paste dagitty text, or edit the picture. The address bar holds your graph, so you can share the link."
     story.html(f"<p>{escape(GALLERY[view['example']].story if view['graph'] is None else own)}</p>")
-    text, picture, verdicts = st.columns([3, 5.2, 3.8])
+    text, picture, cards = st.columns([3, 5.2, 3.8])
     with text:
         editor.text_box()
         editor.files(diagram)
@@ -49,11 +61,20 @@ with st.container(key="nl-first-screen"):
             editor.clickable(board.picture, "graph-picture", tool)
             st.caption(f"{HINTS[tool]} Or use Tab and Enter. Square: adjusted. Dashed: hidden. Orange: a biasing path.")
             editor.details(diagram)
-    with verdicts:
-        if board.study:
-            editor.clickable(board.cards, "graph-cards", tool)
-        else:
-            notice(board.problem)
+    with cards:
+        verdicts(tool)
+
+
+with st.container(key="nl-first-screen"):
+    heading(view, "What does each row of your Table 2 mean?")
+    if view["lecture"]:
+        left, right = st.columns([7, 5])
+        with left:
+            editor.clickable(board.picture, "graph-picture", "Adjust")
+        with right:
+            verdicts("Adjust")
+    else:
+        workbench()
 if not board.study:
     st.stop()
 study = replace(board.study, seed=view["seed"])
@@ -68,7 +89,8 @@ st.radio(
     help="The direct effect is the effect with the regression's other terms held fixed.",
     **view.bind("against"),
 )
-run = compute(lesson.simulation, study, drawn, slow=study.slow or study.regression.route == "rows")
+slow = study.slow or study.regression.route == "rows"
+run = compute(lesson.simulation, study, drawn, slow=slow)
 live_controls(view, study.n, n=n)
 live(run.scores, "scores")
 chart(intervals_spec(len(drawn), ("n",)), "Each term's intervals against its effect.", **run.intervals)
@@ -76,7 +98,7 @@ curves, conclusion = st.columns(2, gap="medium")
 with curves:
     alt = "Coverage against sample size. The table below has the figures."
     chart(coverage_spec(drawn, (study.n[0], study.n[-1])), alt, curves=run.curves)
-    st.caption("Points: simulated. Lines: theory. Dashed: the promised level.")
+    legend(view, "Points: simulated. Lines: theory. Dashed: the promised level.")
 with conclusion:
     live(run.conclusion, "conclusion")
     if len(drawn) < len(terms):
@@ -85,11 +107,22 @@ with conclusion:
         st.caption(
             f"This graph is costly, so the page runs {study.replicates:,} replicates. The command line runs more."
         )
+end_of_first_screen(view)
 
-st.html(lesson.numbers_table(study, run.summary[run.summary.n == n]))
-st.html("".join(f"<p><small>{escape(note)}</small></p>" for note in board.notes) or "<p></p>")
-with st.container(horizontal=True):
-    download("Download for every n", "graph-summary", run.summary)
-    download("Download each replicate", "graph-estimates", replace(study, n=[n]).estimates)
-with st.expander("Settings"), st.container(horizontal=True):
-    common_boxes(view)
+prose(
+    "A row estimates its [[total effect]] when the other terms form an [[adjustment set]] for it, and only its "
+    "[[direct effect]] when one of them is a [[mediator]]. An [[open path]] that is not causal moves its [[limit]] "
+    "off both."
+)
+with folded_settings(view):
+    pass
+with view.tabs(TABS):
+    if view["tab"] == "exercises":
+        homework.exercises(view)
+    elif view["tab"] == "take":
+        homework.take_away(compute(takeaways.of_graph, study, n, drawn, slow=slow), "graph")
+    else:
+        st.html(lesson.numbers_table(study, run.summary[run.summary.n == n]))
+        for note in board.notes:
+            st.html(f"<small>{escape(note)}</small>")
+        download("Download for every n", "graph-summary", run.summary)

@@ -16,7 +16,7 @@ EXTREMES = [
 ]
 
 
-@pytest.mark.parametrize("tab", ["results", "why", "steps", "diagnostics", "hard", "limits"])
+@pytest.mark.parametrize("tab", ["results", "why", "steps", "diagnostics", "hard", "limits", "exercises", "take"])
 @pytest.mark.parametrize("query", EXTREMES)
 def test_every_tab_reads_cleanly_at_the_extremes(tab, query):
     text = words(open_page("double_robust", tab=tab, **query))

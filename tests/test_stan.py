@@ -99,6 +99,11 @@ def test_chains_that_disagree_are_flagged():
 
 
 def test_ranks_are_flat_under_the_model_and_not_with_a_hidden_confounder():
-    p_values = run_stan(Request.calibration(replicates=100)).summary().set_index(["confounded", "term"]).uniformity_p
+    p_values = (
+        run_stan(Table2(n=500, replicates=100, worlds="fixed"), calibration=True)
+        .summary()
+        .set_index(["confounded", "term"])
+        .uniformity_p
+    )
     assert p_values[False].min() > FALSE_ALARM / 5
     assert p_values[True][["Z", "W"]].max() < FALSE_ALARM / 5  # the terms that U drives most

@@ -91,12 +91,13 @@ def test_a_stopped_command_leaves_nothing_and_resumes_to_the_same_result(uninter
     assert done() == REQUEST.total
 
 
-@pytest.mark.parametrize("victim", ["simcore.exact.runner", "spawn_main"])
+@pytest.mark.parametrize("victim", ["runner", "worker"])
 def test_a_job_outlasts_a_killed_runner_or_worker(uninterrupted, home, victim):
     command = start("--workers", "2")
     until(done)
     family = command.children(recursive=True)
-    next(child for child in family if victim in " ".join(child.cmdline())).kill()
+    (runner,) = command.children()
+    (runner if victim == "runner" else runner.children()[-1]).kill()
     pd.testing.assert_frame_equal(table(command.communicate()[0]), uninterrupted, check_exact=True)
     assert gone(family)
     assert not list((home / "scratch").iterdir())

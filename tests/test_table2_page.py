@@ -11,7 +11,7 @@ from simcore.lessons.table2_details import why
 from simcore.lessons.wording import percent
 from tests.support import open_page, words
 
-TABS = ["dataset", "why", "error", "published", "numbers"]
+TABS = ["dataset", "why", "error", "published", "numbers", "exercises", "take"]
 EXTREMES = [
     {"n": 50, "replicates": 1, "level": 0.001, "outcome_sd": 0, "strength": 10, "confounded": "true", "seed": 3},
     {"n": 10**6, "replicates": 2, "level": 0.999999, "outcome_sd": 1000, "strength": -10, "controls": "none"},
@@ -84,5 +84,5 @@ def test_the_truth_appears_only_when_revealed_and_another_dataset_differs():
     page = open_page("table2")
     first = words(page)
     assert "missed" not in first
-    assert words(page.button[0].click().run()) != first
+    assert words(next(button for button in page.button if button.label == "Draw another").click().run()) != first
     assert re.search("inside|missed", words(page.toggle[0].set_value(True).run()))

@@ -66,9 +66,22 @@ def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any)
     chart = chart.properties(height=height, usermeta={"embedOptions": {"renderer": "canvas"}}, **properties)
     spec = chart.to_dict(validate=False)
     spec["config"] = CONFIG
-    if live:
-        spec["params"] = [LIVE, *({"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live)]
+    spec["params"] = [LIVE] * bool(live) + [{"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live]
+    spec["params"].append({"name": "type_size", "value": 13})
     return spec
+
+
+def enlarged(spec: Spec, size: int = 18) -> Spec:
+    """For the back of a lecture hall."""
+    config = spec["config"] | {
+        "axis": spec["config"]["axis"] | {"labelFontSize": size, "titleFontSize": size},
+        "axisY": {"minExtent": 3 * size},
+        "legend": spec["config"]["legend"] | {"labelFontSize": size},
+    }
+    return spec | {
+        "config": config,
+        "params": [p | {"value": size} if p["name"] == "type_size" else p for p in spec["params"]],
+    }
 
 
 def pack(table: Mapping[str, Any] | pd.DataFrame) -> bytes:

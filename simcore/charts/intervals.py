@@ -92,7 +92,7 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: boo
                 strokeWidth=alt.condition("datum.side", alt.value(1), alt.value(2)),
             ),
             alt.Chart()
-            .mark_text(align="right", dx=-3, color=INK, fontSize=alt.ExprRef("pitch > 120 ? 13 : 9"))
+            .mark_text(align="right", dx=-3, color=INK, fontSize=alt.ExprRef("pitch > 120 ? type_size : 9"))
             .encode(x("left"), y("y"), text="label:N"),
             data=alt.NamedData("ticks"),
         )
@@ -112,13 +112,13 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: boo
         .transform_calculate(
             note="pitch > 120 ? 'Estimate − truth in the first ' + shown + ' datasets' : 'first ' + shown"
         )
-        .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=13)
+        .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=alt.ExprRef("type_size"))
         .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")
     )
     spec = finish(alt.layer(axes, marks, *[note] * key), height, by, padding={"top": 6, "bottom": 24 if key else 6})
     layout = {
         "pitch": f"width / {panels}",
-        "gutter": "pitch > 120 ? 44 : 28",
+        "gutter": "pitch > 120 ? 3.4 * type_size : 28",
         "gap": "pitch > 120 ? 8 : 1",
         "shown": f"clamp(floor((pitch - gutter - gap) / 5), 1, {SHOWN})",
     }

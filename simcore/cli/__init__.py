@@ -8,6 +8,7 @@ import click
 from simcore.cli.dag import dag
 from simcore.cli.dashboard import serve
 from simcore.cli.double_robust import double_robust
+from simcore.cli.exercises import exercises
 from simcore.cli.stan import install_stan, stan
 from simcore.cli.table2 import table2
 from simcore.inputs import InputError
@@ -24,11 +25,8 @@ def command(context: click.Context, port: str | None, address: str) -> None:
         serve(address, port)
 
 
-command.add_command(table2)
-command.add_command(double_robust)
-command.add_command(dag)
-command.add_command(stan)
-command.add_command(install_stan)
+for subcommand in (table2, double_robust, dag, stan, install_stan, exercises):
+    command.add_command(subcommand)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

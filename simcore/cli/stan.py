@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -17,14 +18,14 @@ def stan(form: str, estimates: bool, workers: Any, calibration: bool, **settings
     The default is the published design of 3000 datasets, which takes minutes. Fits are stored as they finish: after
     Ctrl-C, the same command resumes.
     """
-    from simcore.exact.requests import Request
+    from simcore.exact.requests import CALIBRATION
     from simcore.exact.run import run_stan
     from simcore.studies.table2 import Table2
 
-    request = Request.calibration(**given(settings)) if calibration else Request("study", Table2(**given(settings)))
+    study = replace(CALIBRATION if calibration else Table2(), **given(settings))
     try:
-        with progress_bar(f"{request.total:,} fits") as progress:
-            results = run_stan(request, workers, progress)
+        with progress_bar(f"{study.datasets:,} fits") as progress:
+            results = run_stan(study, workers, calibration, progress)
     except KeyboardInterrupt:
         click.echo("Stopped. Finished fits are kept, and the same command resumes.", err=True)
         raise

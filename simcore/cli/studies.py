@@ -29,13 +29,13 @@ def _one_list(context: click.Context, option: click.Parameter, values: Sequence[
 
 
 # Values stay text here: the study's own rules read them, as they do for links and in Python.
-_FORMATS = click.Choice(["table", "csv", "json"], case_sensitive=False)
+FORMATS = click.Choice(["table", "csv", "json"], case_sensitive=False)
 study_options = together(
     click.option("--n", metavar="N,N", multiple=True, callback=_one_list, help="Sample sizes, as a comma list."),
     click.option("--replicates", metavar="R", help="Datasets in each cell."),
     click.option("--seed", metavar="S", help="The same seed gives the same numbers.  [default: 1]"),
     click.option("--level", metavar="L", help="The intervals' level, such as 0.9."),
-    click.option("--format", "form", type=_FORMATS, default="table", help="CSV and JSON have every column."),
+    click.option("--format", "form", type=FORMATS, default="table", help="CSV and JSON have every column."),
     click.option("--estimates", is_flag=True, help="One row a replicate, in place of the summary."),
 )
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from simcore.studies.table2 import OUTCOME, Table2
 
 Kind = Literal["study", "calibration"]
 MOST_FITS = 60_000
+CALIBRATION = Table2(n=[500], replicates=200, worlds="fixed")  # its usual settings
 CONFOUNDER = 5  # U's effect on the outcome in a confounded calibration
 
 
@@ -37,10 +38,6 @@ class Request:
             raise InputError(
                 f"That is {self.total:,} Stan fits, and the limit is {MOST_FITS:,}. Ask for fewer replicates."
             )
-
-    @classmethod
-    def calibration(cls, **settings: Any) -> Self:
-        return cls("calibration", replace(Table2(n=[500], replicates=200, worlds="fixed"), **settings))
 
     def to_json(self) -> str:
         return json.dumps({"kind": self.kind, **asdict(self.study)}, sort_keys=True)

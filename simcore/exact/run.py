@@ -10,9 +10,11 @@ from simcore.studies.study import Progress, no_progress
 from simcore.studies.table2 import Table2
 
 
-def run_stan(study: Table2 | Request, workers: int | None = None, progress: Progress = no_progress) -> Results:
+def run_stan(
+    study: Table2, workers: int | None = None, calibration: bool = False, progress: Progress = no_progress
+) -> Results:
     """Fit each of the study's datasets by HMC. Fits are stored as they finish, so a second call resumes."""
-    request = study if isinstance(study, Request) else Request("study", study)
+    request = Request("calibration" if calibration else "study", study)
     queue = Queue(workers, only=request.id)
     joined = (job := queue.job(request.id)) is not None and job.active
     queue.submit(request)

@@ -11,9 +11,11 @@ import select
 import shutil
 import signal
 import sys
+import tempfile
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
@@ -44,7 +46,7 @@ def _start_worker() -> None:
 
 
 def _fit(request: Request, number: int) -> Fit:
-    from simcore.exact.sampler import fit  # only workers need Stan's libraries
+    from simcore.exact.sampler import fit
 
     try:
         return fit(request, number)
@@ -98,11 +100,13 @@ def run(job_id: str, workers: int) -> int:
     try:
         shutil.rmtree(scratch(job_id), ignore_errors=True)
         scratch(job_id).mkdir(parents=True)
-        os.environ["TMPDIR"] = str(scratch(job_id))
+        tempfile.tempdir = os.environ["TMPDIR"] = str(scratch(job_id))
         store.move(job_id, "running")
         if not (job := store.job(job_id)) or not job.active:
             return ENDED
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+        import_module("simcore.exact.sampler")  # now that TMPDIR is set, and once for all forked workers
+        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        pool = ProcessPoolExecutor(workers, context, _start_worker)
         try:
             reason = _work(store, job, pool, workers)
         finally:

@@ -58,7 +58,8 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
     lines = [
         "**Fit the propensity** e, each pattern's chance of treatment, by logistic regression.",
         f"**Fit the outcome** m by least squares. The mean of m(1, X) − m(0, X) is the regression estimate, {plug_in}.",
-        "**Form the clever covariate** H = A/e − (1 − A)/(1 − e). It is large for rows whose treatment was unlikely.",
+        "**Form the [[clever covariate]]** H = A/e − (1 − A)/(1 − e). It is large for rows whose treatment was "
+        "unlikely.",
         f"**AIPW corrects the estimate** by the mean of H·(Y − m), {correction}, giving {verdict(*aipw(cells, e, m))}",
         f"**TMLE corrects the fit** instead, to Q = m + ε·H, with ε = {number(targeted.epsilon[0], 5)}. That solves "
         f"the targeting equation: the mean of H·(Y − Q) is now {remainder}.",

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import bdtr
 
 from simcore.charts.base import pack
+from simcore.exact import requests
 from simcore.exact.requests import Request
 from simcore.exact.results import BINS, KEYS, Results
 from simcore.exact.store import Job, Store
@@ -18,7 +19,8 @@ from simcore.studies.table2_published import published
 
 TASTE = Request("study", Table2(replicates=50))
 FULL = Request("study", Table2())
-CALIBRATION = Request.calibration()
+CALIBRATION = Request("calibration", requests.CALIBRATION)
+RANK_TITLES = ("Data from the model itself", "With a hidden confounder")
 START_UP = 2.0  # seconds for the workers to load
 MOST_POINTS = 500
 NOT_FLAT = 0.005  # with ten histograms, about one run in twenty has a flat one below this

@@ -1,7 +1,7 @@
 """Everything a first screen needs for every position of its live controls, so that a drag needs no server."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from types import SimpleNamespace
@@ -32,13 +32,20 @@ class LiveHtml:
     by: tuple[str, ...]
     variants: dict[str, str]
 
+    def at(self, controls: Mapping[str, object]) -> str:
+        return self.variants[_key(controls[name] for name in self.by)]
+
+
+def _key(values: Iterable[object]) -> str:
+    return json.dumps(list(values), separators=(",", ":"))
+
 
 def live_html(cells: Iterable[Any], by: tuple[str, ...], render: Callable[[list[Any]], str]) -> LiveHtml:
     """`render` gets the cells for one position of the controls."""
     groups: dict[tuple[object, ...], list[Any]] = {}
     for cell in cells:
         groups.setdefault(tuple(getattr(cell, name) for name in by), []).append(cell)
-    return LiveHtml(by, {json.dumps(key, separators=(",", ":")): render(group) for key, group in groups.items()})
+    return LiveHtml(by, {_key(key): render(group) for key, group in groups.items()})
 
 
 def sweep(study: Study, progress: Progress = no_progress) -> tuple[Columns, list[Any], Estimates]:

@@ -8,8 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from simcore.lessons.glossary import address
 from simcore.lessons.wording import counted, level_percent, number, percent, percent_plus_minus, plus_minus
 
+COVERAGE_LINK = f'<a href="{address("coverage")}" target="_blank">Coverage</a>'
 MEASURE_NAMES = {
     "coverage": "Coverage",
     "expected_coverage": "Coverage in theory",
@@ -105,5 +107,5 @@ def about_coverage(level: float, cell: Any, reason: str) -> str:
 def conclusion(headline: str, detail: str, footnote: str = "") -> str:
     return (
         f'<div class="nl-conclusion"><p><b>{escape(headline)}</b> {escape(detail)}</p>'
-        f"<small>{escape(footnote)}</small></div>"
+        f"<small>{escape(footnote).replace('Coverage', COVERAGE_LINK, 1)}</small></div>"
     )

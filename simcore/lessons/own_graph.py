@@ -4,7 +4,7 @@ import base64
 import json
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from html import escape
@@ -17,6 +17,7 @@ from simcore.charts.graph import LONGEST_LABEL, graph_svg
 from simcore.charts.intervals import SHOWN, interval_data
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import layers
+from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
 from simcore.graphs.source import LARGEST_FILE, decode
 from simcore.graphs.writer import write_graph
@@ -66,17 +67,19 @@ def page_study(diagram: Diagram, n: int, replicates: int, **settings: Any) -> Ow
     return replace(study, replicates=min(replicates, max(SHOWN, int(round(PAGE_SECONDS / study.seconds, -1)))))
 
 
-@lru_cache(maxsize=16)
-def picture(diagram: Diagram, effect: frozenset, bias: frozenset) -> str:
+def picture_size(diagram: Diagram) -> tuple[float, float]:
     names = [v.name for v in diagram.variables]
     pitch = 70 + 9 * min(LONGEST_LABEL, max(map(len, names)))
     if any(v.pos for v in diagram.variables):
         width = max(400, 0.85 * pitch * math.sqrt(len(names)))
-        size = width, max(260, width * 0.7)
-    else:
-        columns = layers(diagram)
-        size = max(400, pitch * (len(columns) - 1)), max(260, 62 * max(map(len, columns)), 22 * len(columns))
-    return graph_svg(diagram, "Your graph. Its variables and arrows are buttons.", effect, bias, size, editable=True)
+        return width, max(260, width * 0.7)
+    columns = layers(diagram)
+    return max(400, pitch * (len(columns) - 1)), max(260, 62 * max(map(len, columns)), 22 * len(columns))
+
+
+def picture(diagram: Diagram, effect: Collection[Edge] = (), bias: Collection[Edge] = ()) -> str:
+    description = "Your graph. Its variables and arrows are buttons."
+    return graph_svg(diagram, description, effect, bias, picture_size(diagram), editable=True)
 
 
 def lit_picture(study: OwnGraph, row: Row) -> str:
@@ -134,7 +137,7 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
         study = page_study(diagram, n, replicates, level=level, against=against)
         row = next((row for row in study.rows if row.term == term), study.rows[0])
     except InputError as error:
-        return Board(diagram, picture(diagram, frozenset(), frozenset()) if diagram else "", str(error))
+        return Board(diagram, picture(diagram) if diagram else "", str(error))
     drawn = study.regression.terms[:MOST_PANELS]
     drawn = drawn if row.term in drawn else (*drawn[:-1], row.term)
     return Board(

@@ -101,6 +101,13 @@ def why(study: Table2, confounded: bool, term: str) -> str:
     )
 
 
+def numbers_table(cells: pd.DataFrame) -> str:
+    """For one n and condition."""
+    names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
+    caption = f"At n = {cells.n.iloc[0]:,} with {CONDITIONS[cells.confounded.iloc[0]]}, ± Monte Carlo standard error"
+    return markup.table({"Term": cells.term} | markup.measures(cells, names), caption)
+
+
 def error_data(summary: pd.DataFrame) -> dict[str, bytes]:
     """For each term."""
     columns = {name: summary[name].to_numpy() for name in ("n", "mean_abs_error", "mean_half_width")}

@@ -72,7 +72,9 @@ class Study(ABC):
         return self.summary_arrow(progress).to_pandas(use_threads=False)
 
     def summary_arrow(self, progress: Progress = no_progress) -> pa.Table:
-        return cached(self, lambda: arrow(_join(list(map(self.measures, _merged(self.parts(progress))))) | self.theory()))
+        return cached(
+            self, lambda: arrow(_join(list(map(self.measures, _merged(self.parts(progress))))) | self.theory())
+        )
 
     def measures_and_first(self, count: int, progress: Progress = no_progress) -> tuple[Columns, Estimates]:
         """The simulated half of the summary, and each cell's first replicates, from one pass."""

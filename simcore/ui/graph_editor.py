@@ -104,7 +104,7 @@ class GraphEditor:
 
     def clickable(self, html: str, key: str, tool: str) -> None:
         def acted() -> None:
-            self._act(st.session_state[key].get("acted"), self.state.get("graph-tool", tool))
+            self._act(st.session_state[key].get("acted"), tool)
 
         component("editor")(key=key, data={"html": html, "pairs": tool == "Arrow"}, on_acted_change=acted)
 

@@ -1,5 +1,7 @@
 """The folded-away settings that every study has."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import cache
 
@@ -38,13 +40,15 @@ def double_robust_settings() -> dict[str, Setting]:
     return broken | study_settings(DoubleRobust, *double_robust.PROCESS, n=500, span=double_robust.SPAN)
 
 
-def number_box(view: View, name: str, label: str, step: float, about: str | None = None) -> None:
+def number_box(view: View, name: str, label: str, step: float, about: str | None = None, copy: str = "") -> None:
     """A box for a numeric setting. The setting's rule judges what is typed."""
     rule = view.settings[name].rule
     low, high = (rule.low, rule.high) if isinstance(rule, inputs.Whole | inputs.Real) else (0, 1)
     kind = type(step)
     shape = "%d" if kind is int else "%g"
-    st.number_input(label, kind(low), kind(high), step=step, format=shape, help=about, width=190, **view.bind(name))
+    st.number_input(
+        label, kind(low), kind(high), step=step, format=shape, help=about, width=190, **view.bind(name, copy=copy)
+    )
 
 
 def slider(view: View, name: str, label: str, step: float, about: str | None = None) -> None:
@@ -57,7 +61,17 @@ def draw_another(view: View) -> None:
     st.button("Draw another", on_click=lambda: view.set(dataset=view["dataset"] % inputs.REPLICATE.high + 1))
 
 
-def common_boxes(view: View) -> None:
+@contextmanager
+def folded_settings(view: View) -> Iterator[bool]:
+    """The expert settings, which start with those of every study. Yields whether they are open, and so drawn."""
+    box = st.expander("Settings", key=f"{view.page}.settings", on_change="rerun")
+    with box, st.container(horizontal=True, vertical_alignment="bottom"):
+        if is_open := bool(box.open):
+            _common_boxes(view)
+        yield is_open
+
+
+def _common_boxes(view: View) -> None:
     number_box(view, "replicates", "Replicates", 100, "Datasets at each sample size.")
     number_box(view, "level", "Interval level", 0.01)
     number_box(view, "seed", "Seed", 1, "The same seed gives the same numbers here, at the command line and in Python.")

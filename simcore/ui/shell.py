@@ -14,13 +14,14 @@ from simcore.ui import work
 from simcore.ui.host import ACCESS
 from simcore.ui.jobs import queue
 from simcore.ui.warm import warm_up
-from simcore.ui.widgets import WEB, notice
+from simcore.ui.widgets import LARGE, WEB, notice
 
 
 def show(pages: Sequence[Any]) -> None:
     page = st.navigation(list(pages), position="top")
     st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=WEB / "icon.svg", layout="wide")
     st.html(WEB / "style.css")
+    st.session_state[LARGE] = False
     page.run()
 
 

@@ -11,6 +11,7 @@ from simcore.inputs import InputError, Rule, quote
 from simcore.ui.widgets import notice
 
 MOST_NOTICES = 8
+Implied = Callable[[Mapping[str, object]], Mapping[str, object]]  # settings that follow from those a link gives
 
 
 def link_text(value: object) -> str:
@@ -28,9 +29,12 @@ class Setting:
     from_link: Callable[[str], object] = str
 
 
-def read_link(settings: Mapping[str, Setting], query: Mapping[str, list[str]]) -> tuple[dict[str, Any], list[str]]:
+def read_link(
+    settings: Mapping[str, Setting], query: Mapping[str, list[str]], implied: Implied
+) -> tuple[dict[str, Any], list[str]]:
     """The values that a link asks for, with defaults for the rest, and a message for each one dropped."""
-    values, dropped = {name: setting.default for name, setting in settings.items()}, []
+    values: dict[str, Any] = {}
+    dropped = []
     for typed, texts in query.items():
         name = typed.strip().lower().replace("-", "_")
         if name not in settings:
@@ -41,13 +45,10 @@ def read_link(settings: Mapping[str, Setting], query: Mapping[str, list[str]]) -
                 raise InputError(f"it is given more than once, as {quote(', '.join(texts))}.")
             values[name] = asked.pop()
         except InputError as error:
-            dropped.append(
-                f"Dropped {name} from the link: {error} Using "
-                f"{'the default' if values[name] in (None, '') else link_text(values[name])}."
-            )
+            dropped.append(f"Dropped {name} from the link, and used its default: {error}")
     if len(dropped) > MOST_NOTICES:
         dropped[MOST_NOTICES:] = [f"Dropped {len(dropped) - MOST_NOTICES} more values from the link."]
-    return values, dropped
+    return {name: setting.default for name, setting in settings.items()} | {**implied(values), **values}, dropped
 
 
 class View:
@@ -84,12 +85,15 @@ class View:
     def defaults(self, *names: str) -> dict[str, Any]:
         return {name: self.settings[name].default for name in names}
 
-    def bind(self, name: str, shown: object = None, then: Mapping[str, object] | None = None) -> dict[str, Any]:
+    def bind(
+        self, name: str, shown: object = None, then: Mapping[str, object] | None = None, copy: str = ""
+    ) -> dict[str, Any]:
         """Arguments that tie a Streamlit widget to a setting.
 
         `shown` stands in for a value that the widget cannot offer, and `then` holds settings that change with it.
+        `copy` names a second widget for the same setting.
         """
-        key = f"{self.page}.{name}"
+        key = f"{self.page}.{name}{copy}"
         st.session_state[key] = self[name] if shown is None else shown
         return {"key": key, "on_change": lambda: self.set(**{name: st.session_state[key]}, **(then or {}))}
 
@@ -111,16 +115,17 @@ class View:
         tabs = st.tabs(list(names), key=key, on_change=lambda: self.set(tab=names[st.session_state[key]]))
         return tabs[list(labels).index(self["tab"])]
 
-    def _sync(self) -> None:
+    def _sync(self, implied: Implied) -> None:
         query = {name: st.query_params.get_all(name) for name in st.query_params}
         # After a quick second click the browser's address can lag behind, so a click always wins over it.
         if query and query != self.linked and not (self.changed and self.linked):
-            self.values, self.messages = read_link(self.settings, query)
+            self.values, self.messages = read_link(self.settings, query, implied)
         self.changed = False
+        usual = implied(self.values)
         texts = {
             name: setting.to_link(self[name])
             for name, setting in self.settings.items()
-            if setting.always_linked or self[name] != setting.default
+            if setting.always_linked or self[name] != usual.get(name, setting.default)
         }
         self.linked = {name: [text] for name, text in texts.items() if text is not None}
         self.unlinked = [name for name, text in texts.items() if text is None]
@@ -137,10 +142,10 @@ def view_of(page: str, settings: Mapping[str, Setting]) -> View:
     return view
 
 
-def open_view(page: str, settings: Mapping[str, Setting]) -> View:
+def open_view(page: str, settings: Mapping[str, Setting], implied: Implied = lambda values: {}) -> View:
     """The settings in the address if it has any, or else those of the visitor's last visit to the page."""
     view = view_of(page, settings)
-    view._sync()
+    view._sync(implied)
     with st.container(key="nl-notices"):  # always there, so that what follows keeps its place
         for message in view.messages:
             notice(message)

@@ -8,11 +8,13 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from simcore.charts.base import Spec
+from simcore.charts.base import Spec, enlarged
 from simcore.export import csv_of
+from simcore.lessons.glossary import linked
 from simcore.ui import work
 
 WEB = Path(__file__).parent / "web"
+LARGE = "large type"  # in the session, for the length of a run
 
 
 def notice(text: str) -> None:
@@ -20,7 +22,13 @@ def notice(text: str) -> None:
     st.html(f'<div class="nl-notice" role="alert">{escape(text)}</div>')
 
 
+def prose(markdown: str) -> None:
+    """Lesson text, in which each [[term]] links to the glossary."""
+    st.markdown(linked(markdown))
+
+
 def chart(spec: Spec, alt: str, **datasets: bytes) -> None:
+    spec = enlarged(spec) if st.session_state.get(LARGE) else spec
     st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=alt)
 
 

@@ -16,10 +16,10 @@ from simcore.pool import Lane
 from simcore.processes import cores
 
 T = TypeVar("T")
-REMEMBERED = 400  # results; the largest usual one is a third of a megabyte
+REMEMBERED = 300  # results; the largest usual one is a third of a megabyte
 PATIENCE = 0.4  # seconds before a progress bar appears
 PRELOAD = [
-    f"simcore.lessons.{name}" for name in ("table2_details", "double_robust_steps", "exact", "exact_fit", "own_graph")
+    f"simcore.lessons.{name}" for name in ("takeaways", "exercises", "guides", "double_robust_steps", "exact_fit")
 ]
 
 _lanes: dict[bool, Lane] = {}  # by whether the work is slow; empty without a server, when work is done on the spot

@@ -1,5 +1,7 @@
 // The sample-size slider and its checkboxes. Every move is published on <body>, where the charts and live.js listen.
 
+const STEP_MS = 450;
+
 function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
@@ -14,6 +16,7 @@ function build(parent, labels) {
   });
   root.readout = add(root, "span", { className: "size" });
   root.slider = add(root, "input", { type: "range", min: 0, ariaLabel: "Sample size" });
+  root.play = add(root, "button", { type: "button" });
   return root;
 }
 
@@ -42,8 +45,32 @@ export default function ({ parentElement, data, setTriggerValue }) {
     publish();
   }
 
+  function playing(on) {
+    clearInterval(root.player);
+    root.player = on && setInterval(advance, STEP_MS);
+    root.moving = on;
+    root.play.textContent = on ? "■" : "▶";
+    root.play.ariaLabel = root.play.title = on ? "Stop the sweep" : "Sweep the sample size";
+  }
+
+  function advance() {
+    slider.stepUp();
+    publish();
+    if (slider.value === slider.max || !root.isConnected) root.play.onclick();
+  }
+
+  if (!root.play.textContent) playing(false);
+  root.play.onclick = () => {
+    playing(!root.player);
+    if (!root.player) return root.isConnected && root.onchange();
+    if (slider.value === slider.max) slider.value = 0;
+    publish();
+  };
   root.oninput = publish;
-  slider.onpointerdown = () => (root.moving = true);
+  slider.onpointerdown = () => {
+    playing(false);
+    root.moving = true;
+  };
   slider.onpointerup = slider.onpointercancel = () => (root.moving = false);
   root.onchange = () => {
     root.turn = Date.now();

@@ -1,0 +1,208 @@
+"""Each study's current view, described for a reader who was not there."""
+
+from dataclasses import replace
+from functools import partial
+from html import escape
+
+from simcore.charts.curves import coverage_spec, error_spec
+from simcore.charts.double_robust import zip_spec
+from simcore.charts.exact import agreement_spec, ranks_spec
+from simcore.charts.figure import Figure
+from simcore.charts.graph import graph_svg
+from simcore.charts.intervals import intervals_spec
+from simcore.exact.results import BINS
+from simcore.exact.store import Job
+from simcore.lessons import (
+    double_robust,
+    double_robust_details,
+    exact,
+    markup,
+    own_graph,
+    table2,
+    table2_details,
+    verdicts,
+)
+from simcore.lessons.double_robust import BROKEN, NAMES, ROBUST, model, scenario_name
+from simcore.lessons.handout import Takeaway
+from simcore.lessons.live import SPAN
+from simcore.lessons.wording import counted, level_percent, listed, percent
+from simcore.studies.batch import MODELS
+from simcore.studies.double_robust import DoubleRobust
+from simcore.studies.own_graph import OwnGraph
+from simcore.studies.table2 import Table2
+
+CURVES = "Points: simulated. Lines: theory. Dashed: the promised level."
+DIRECT = "Each term's direct effect: its coefficient in the equation of Y."
+
+
+def _table2_process(study: Table2) -> str:
+    worlds = "drawn from N(0.5, 0.5) for each dataset" if study.worlds == "random" else "fixed"
+    return (
+        "After Nafa (2022). Hidden U causes W and L, and hidden V causes J and L. W and L cause Z, and all four "
+        f"cause the binary treatment X. Those ten coefficients are {worlds}. With U → Z on, U also causes Z, with "
+        f"coefficient {study.strength:g}. Y = 0.5 − 0.5·X + 0·Z + 0.5·L + 0·J + 0.5·W + U + V + noise of SD "
+        f"{study.outcome_sd:g}."
+    )
+
+
+def _size(study: Table2 | DoubleRobust | OwnGraph) -> str:
+    sizes = listed(f"{n:,}" for n in study.n)
+    return f"{level_percent(study.level)} intervals, on {counted(study.replicates, 'dataset')} of n = {sizes}"
+
+
+def of_table2(study: Table2, n: int, confounded: bool) -> Takeaway:
+    screen, here = table2.first_screen(study), replace(study, n=[n], confounded=[confounded])
+    cells, live = here.summary(), {"n": n, "confounded": confounded}
+    where, errors = f"n = {n:,}, {table2_details.CONDITIONS[confounded]}", table2_details.error_data(screen.summary)
+    headings = [f"{cell.term}: {percent(cell.coverage)} coverage" for cell in cells.itertuples()]
+    error_chart = error_spec(
+        tuple(table2_details.CONDITIONS.values()), SPAN, table2_details.error_domain(screen.summary)
+    )
+    return Takeaway(
+        "The Table 2 fallacy",
+        "To see which coefficients of a regression built for one treatment can be read as causal effects.",
+        _table2_process(study),
+        DIRECT,
+        f"Least squares of Y on {listed(study.terms)}, with {_size(here)}.",
+        here,
+        screen.conclusion.at(live) + table2_details.numbers_table(cells),
+        [
+            Figure(
+                "Intervals against the truth",
+                where,
+                intervals_spec(len(cells), table2.BY),
+                screen.intervals,
+                live,
+                headings,
+            ),
+            Figure(
+                "Coverage against sample size",
+                f"{where}. {CURVES}",
+                coverage_spec(study.terms, SPAN, ("confounded",)),
+                {"curves": screen.curves},
+                live,
+            ),
+            Figure(
+                "Error against sample size, for Z",
+                "Solid: mean absolute error. Dashed: the intervals' half-width.",
+                error_chart,
+                {"errors": errors["Z"]},
+            ),
+        ],
+        here.estimates,
+        screen.graph.at(live),
+    )
+
+
+def of_double_robust(study: DoubleRobust, n: int, *broken: bool) -> Takeaway:
+    screen, here = double_robust.first_screen(study), replace(study, n=[n])
+    live, scenario = {"n": n, **dict(zip(BROKEN, broken, strict=True))}, (model(broken[0]), model(broken[1]))
+    cells, compared, figures = here.summary(), double_robust_details.comparison(here), []
+    for row, intervals in zip(MODELS, screen.intervals, strict=True):
+        panels = cells[(cells.propensity == row) & cells.estimator.isin(ROBUST)].itertuples()
+        headings = [f"{NAMES[c.estimator]}, outcome {c.outcome}: {percent(c.coverage)}" for c in panels]
+        caption = f"n = {n:,}. The percentages are coverage."
+        figures.append(
+            Figure(
+                f"Intervals with the propensity model {row}",
+                caption,
+                intervals_spec(4, ("n",)),
+                intervals,
+                live,
+                headings,
+            )
+        )
+    where, curves = scenario_name(*scenario), coverage_spec(("AIPW", "TMLE"), double_robust.SPAN, BROKEN)
+    figures.append(
+        Figure("Coverage against sample size", f"{where}. {CURVES}", curves, {"curves": screen.curves}, live)
+    )
+    figures.append(
+        Figure("Zip plot of AIPW", f"{where}, n = {n:,}.", zip_spec(), {"zip": compared.zips[*scenario, "aipw"]})
+    )
+    return Takeaway(
+        "Double robustness",
+        "To see how AIPW and TMLE behave when the propensity model, the outcome model, neither or both are wrong.",
+        f"X1 and X2 are each −1 or +1. The log-odds of treatment A are −0.2 + {study.steepness:g}·(0.7·X1 − 0.5·X2) "
+        f"{study.propensity_interaction:+g}·X1·X2. Y = 1 + 0.5·X1 − 0.25·X2 + A·(2 "
+        f"{study.outcome_interaction:+g}·X1·X2) + noise of SD {study.outcome_sd:g}. A wrong model drops its X1·X2 "
+        "term.",
+        f"The average treatment effect, {study.process.effect:g}.",
+        "AIPW and TMLE (one clever covariate, linear update) with influence-function standard errors, and regression "
+        "and normalised IPW with sandwich ones. Propensities are "
+        f"{f'bounded at {study.bound:g}' if study.bound else 'not bounded'}. Wald {_size(here)}.",
+        here,
+        screen.conclusion.at(live) + compared.all_methods,
+        figures,
+        here.estimates,
+    )
+
+
+def of_graph(study: OwnGraph, n: int, drawn: tuple[str, ...]) -> Takeaway:
+    run, here, live = own_graph.simulation(study, drawn), replace(study, n=[n]), {"n": n}
+    cells, regression = run.summary[run.summary.n == n], study.regression
+    coverage = cells.set_index("term").coverage
+    rows = "".join(
+        f"<p><b>{escape(row.term)}: {verdicts.TITLES[row.verdict.kind]}.</b> {escape(verdicts.meaning(row, study))}</p>"
+        for row in study.rows
+    )
+    headings = [f"{term}: {percent(coverage[term])} coverage" for term in drawn]
+    return Takeaway(
+        "What each row of the regression means",
+        "To see what each coefficient of one regression estimates, given a causal graph.",
+        " ".join(["Each variable is a weighted sum of its causes, plus normal noise.", *verdicts.graph_notes(study)]),
+        f"Each term's {study.against} effect on {regression.outcome}.",
+        f"Least squares of {regression.outcome} on {listed(regression.terms)}, with {_size(here)}.",
+        here,
+        rows + own_graph.numbers_table(study, cells),
+        [
+            Figure(
+                f"Intervals against the {study.against} effect",
+                f"n = {n:,}",
+                intervals_spec(len(drawn), ("n",)),
+                run.intervals,
+                live,
+                headings,
+            ),
+            Figure(
+                "Coverage against sample size",
+                CURVES,
+                coverage_spec(drawn, (study.n[0], study.n[-1])),
+                {"curves": run.curves},
+                live,
+            ),
+        ],
+        here.estimates,
+        graph_svg(study.diagram, "The causal graph.", size=own_graph.picture_size(study.diagram)),
+    )
+
+
+def of_job(job: Job) -> Takeaway:
+    report, study, is_study = exact.report(job), job.request.study, job.request.kind == "study"
+    done = f"{job.done:,} of {counted(job.request.total, 'fit')}"
+    if is_study:
+        figures = [Figure("HMC against least squares", done, agreement_spec(), {"pairs": report.charts[0]})]
+    else:
+        spec, caption = ranks_spec(study.terms, BINS), f"{done}. Chance keeps 99 bars in 100 within the grey band."
+        figures = [
+            Figure(title, caption, spec, {"ranks": ranks})
+            for title, ranks in zip(exact.RANK_TITLES, report.charts, strict=True)
+        ]
+    calibration = (
+        "The predictors are those of the Table 2 study with U → Z on. Coefficients are drawn from N(0, 1), σ from "
+        "Exponential(1), and Y from the regression itself. With the confounder on, hidden U acts on Y too."
+    )
+    return Takeaway(
+        "The exact study" if is_study else "Simulation-based calibration",
+        "To see whether a full Bayesian fit rescues Table 2."
+        if is_study
+        else "To tell a wrong computation from a wrong model.",
+        _table2_process(study) if is_study else calibration,
+        DIRECT,
+        "Bayesian regression by HMC in Stan: four chains of 1,000 warm-up and 1,000 kept draws. Central "
+        f"{_size(study)}.",
+        study,
+        markup.conclusion(f"{done}.", report.sentence.replace("**", ""), report.health) + report.table,
+        figures,
+        partial(exact.every_fit, job),
+        stan=job.request.kind,
+    )

@@ -1,0 +1,51 @@
+"""What earlier releases stored still opens whole. Add a sample for each new format version, and change none."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from simcore import Table2, read_graph, run_stan
+from simcore.exact.store import Store
+from simcore.lessons.own_graph import from_link
+from simcore.room.store import Room
+from tests.support import ROOT
+
+STORED = ROOT / "tests" / "stored"
+
+
+@pytest.fixture(autouse=True)
+def restored(home):
+    home.mkdir()
+    for name in ("runs", "room"):
+        with closing(sqlite3.connect(home / f"{name}.sqlite")) as database:
+            database.executescript((STORED / f"{name}-1.sql").read_text())
+
+
+def test_a_stan_run_of_format_1_is_found_by_its_request_without_stan(monkeypatch, tmp_path):
+    monkeypatch.setenv("NUISANCE_LAB_STAN", str(tmp_path))
+    table = run_stan(Table2(n=100, confounded=True, replicates=2, controls="Z")).estimates()
+    assert table.term.tolist() == ["X", "Z", "intercept", "sigma"] * 2
+    assert table.estimate[[0, 5]].tolist() == [-0.5379491810264955, 0.5091145840439748]
+    assert Store().draws(Store().jobs()[0], 0).shape == (4, 4, 2)  # the sample's draws are cut short
+
+
+def test_a_round_of_format_1_opens():
+    (draw,) = Room().draws(Room().current().id, "seat")
+    assert (Room().current().revealed, Room().current().design.truth["Z"]) == (True, 0)
+    assert (draw.nickname, draw.expects_hit, draw.result["Z"][0]) == ("early bird", True, 0.30300334383654826)
+
+
+def test_a_graph_of_format_1_opens_from_its_file_and_link_with_the_same_coefficients():
+    graph = read_graph((STORED / "graph-1.txt").read_text())
+    assert graph == read_graph(from_link((STORED / "link-1.txt").read_text().strip()))
+    assert (graph.terms, graph.coefficients) == (("X", "a b"), (0.5, 0.5, 0.7574))
+
+
+def test_the_examples_in_the_docs_run():
+    for path in (ROOT / "README.md", ROOT / "docs" / "reference.md"):
+        (code,) = re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S)
+        exec(code, {})
+    (text,) = re.findall(r"```\n(.*?)```", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.S)
+    assert read_graph(text).terms == ("sleep time", "age")

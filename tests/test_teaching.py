@@ -1,0 +1,122 @@
+"""Guided paths, exercises, the glossary, and what a visitor takes away."""
+
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from simcore import DoubleRobust, OwnGraph, Table2, run_stan
+from simcore.exact.store import Store
+from simcore.lessons import takeaways
+from simcore.lessons.exercises import EXERCISES
+from simcore.lessons.glossary import TERMS
+from simcore.lessons.guides import GUIDES, answer
+from tests.support import ROOT, open_page, run_command, words
+
+AWKWARD = r'''"<b>x</b>" [e]; "it's $(y)" [o]; "a\"b" [a]; "a\"b" -> "<b>x</b>" -> "it's $(y)"'''
+
+
+def stan_job(calibration):
+    run_stan(Table2(n=[60, 90], replicates=2, seed=3, confounded=True), calibration=calibration)
+    return takeaways.of_job(Store().jobs()[0])
+
+
+TAKEN = {
+    "table2": lambda: takeaways.of_table2(
+        Table2(n=[50, 300], seed=7, strength=-0.25, level=1 / 3, replicates=90), 300, True
+    ),
+    "double-robust": lambda: takeaways.of_double_robust(
+        DoubleRobust(n=[20, 700], bound=0.1, replicates=60), 700, True, False
+    ),
+    "graph": lambda: takeaways.of_graph(OwnGraph(AWKWARD, n=[50, 80], against="direct"), 80, ("<b>x</b>", 'a"b')),
+    "stan": lambda: stan_job(False),
+    "calibration": lambda: stan_job(True),
+}
+
+
+@pytest.fixture(params=TAKEN)
+def taken(request):
+    if request.param in ("stan", "calibration"):
+        request.getfixturevalue("stan")
+    return TAKEN[request.param]()
+
+
+def test_the_python_and_the_command_reproduce_the_numbers_on_the_page(taken, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUISANCE_LAB_HOME", str(tmp_path / "another machine"))
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    printed = subprocess.run(["sh", "-c", f"{taken.command()} --format json"], capture_output=True, check=True).stdout
+    exec(taken.python(), found := {})
+    assert found["study"] == taken.study
+    assert [row["bias"] for row in json.loads(printed)] == found["summary"].bias.tolist()
+    for coverage in found["summary"].coverage:
+        assert f"<td>{100 * coverage:.1f}% ±" in taken.results
+
+
+def test_figures_have_their_marks_and_legends_and_the_handout_stands_alone(taken):
+    for figure in taken.figures:
+        svg = ElementTree.fromstring(figure.svg())
+        texts = list(svg.itertext())
+        assert {figure.title, *figure.headings} <= set(texts)
+        assert "legend" in figure.svg() or "grey band" in figure.caption
+        assert figure.png().startswith(b"\x89PNG")
+    handout = taken.handout()
+    assert re.findall("<h2>(.*?)</h2>", handout) == ["Aim", "Process", "Estimand", "Methods", "Results", "Seed"]
+    assert not re.search(r"<script|<b>x|\b(src|href)=|@import", handout)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("table2", ["Around half", "Close to 0", "About 90%", "One", "Around half", "Piled on one wrong value"]),
+        ("double-robust", ["About 95%", "About 95%", "Close to 0", "About 95%", "Somewhat lower", "About 95%"]),
+    ],
+)
+def test_each_steps_result_is_the_one_that_its_words_assume(page, expected):
+    assert [answer(page, number + 1)[0] for number in range(len(GUIDES[page]))] == expected
+
+
+def test_a_link_to_a_step_sets_its_controls_and_quotes_the_figure_on_screen():
+    page = open_page("table2", step=5, shown="true")
+    (figure,) = re.findall(r"It rises to (\d+%)", words(page))
+    study = Table2(n=2500, confounded=True, outcome_sd=1, replicates=1000)
+    assert figure == f"{study.summary().coverage[1]:.0%}"
+    assert (page.query_params["n"], page.session_state["view.table2"]["outcome_sd"]) == ("2500", 1)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "query", "name"),
+    [
+        ("table2", {"n": 150, "confounded": "true", "tab": "numbers"}, "Z"),
+        ("double-robust", {"n": 1000}, "AIPW</th><td>wrong</td><td>wrong"),
+        ("your-graph", {"n": 100, "example": "m-bias"}, "X"),
+    ],
+)
+def test_a_figure_read_off_the_page_is_marked_right_and_matches_the_key(capsys, lesson, query, name):
+    file = lesson.replace("-", "_")
+    (read,) = re.findall(rf'"row">{name}<(?:(?!</tr>).)*?<td>([\d.]+)% ±', words(open_page(file, seed=2024, **query)))
+    page = open_page(file, seed=2024, tab="exercises")
+    (box,) = (box for box in page.text_input if box.label.startswith("**1."))
+    assert box.set_value(f"{read} %").run().success
+    assert not box.set_value(str(float(read) + 1)).run().success
+    key = pd.read_csv(io.StringIO(run_command(capsys, "exercises", lesson, "--seed", "2024,5", "--format", "csv")[1]))
+    assert (len(key), key.answer[0]) == (2 * len(EXERCISES[lesson]), pytest.approx(float(read), abs=0.05))
+    assert key.answer.notna().all()
+
+
+def test_every_linked_term_is_in_the_glossary():
+    sources = [
+        *(ROOT / "pages").glob("*.py"),
+        ROOT / "simcore/lessons/double_robust_steps.py",
+        ROOT / "simcore/ui/homework.py",
+    ]
+    used = {term.lower() for path in sources for term in re.findall(r"\[\[([\w -]+)\]\]", path.read_text("utf-8"))}
+    assert len(used) > 20
+    assert used <= {term.lower() for term in TERMS}
+    assert "share of intervals" in open_page("glossary", term="Coverage").info[0].value
