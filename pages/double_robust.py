@@ -198,12 +198,11 @@ def hard_case() -> None:
     )
     st.radio("Sample size", HARD_SIZES, format_func="{:,}".format, horizontal=True, **view.bind("hard_n"))
     hard = details.hard_case(study, view["hard_n"])
-    summary = compute(DoubleRobust.summary, hard, slow=True)
-    st.markdown(details.about_hard_case(summary))
-    names = ["median_error", "median_abs_error", "bias", "rmse", "coverage", *["clipped_share"] * bool(study.bound)]
-    bounded = f"bounded at {study.bound:g}" if study.bound else "not bounded"
-    st.html(details.results_table(summary, names, f"Kang–Schafer at n = {hard.n[0]:,}, propensities {bounded}"))
-    download("Download this table", "kang-schafer-summary", summary)
+    taken = compute(takeaways.of_hard_case, hard, slow=True)
+    st.html(taken.results)
+    download("Download this table", "kang-schafer-summary", hard.summary)
+    with st.expander("Take this study away"):
+        homework.take_away(taken, "kang-schafer")
 
 
 def limits() -> None:

@@ -7,6 +7,7 @@ from simcore import inputs
 from simcore.charts.curves import coverage_spec
 from simcore.charts.intervals import intervals_spec
 from simcore.graphs.diagram import LONGEST_NAME
+from simcore.graphs.link import from_link, to_link
 from simcore.lessons import own_graph as lesson
 from simcore.lessons import takeaways
 from simcore.lessons.gallery import GALLERY
@@ -29,7 +30,7 @@ view = open_lesson(
         **study_settings(OwnGraph, "against", n=1000),
         "term": Setting("", inputs.Text("term", LONGEST_NAME)),
         "tab": Setting("numbers", inputs.Choice("tab", list(TABS))),
-        "graph": Setting(None, lambda text: text, to_link=lesson.to_link, from_link=lesson.from_link),
+        "graph": Setting(None, lambda text: text, to_link=to_link, from_link=from_link),
     },
 )
 editor = GraphEditor(view)

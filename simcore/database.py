@@ -23,7 +23,8 @@ class Database:
         try:
             if write:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path if write or self.path.exists() else ":memory:", 30)) as connection:
+            source = self.path if write or self.path.exists() else ":memory:"
+            with closing(sqlite3.connect(source, timeout=30)) as connection:
                 self._prepare(connection)
                 with connection:
                     connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")

@@ -44,6 +44,12 @@ def test_the_conclusion_follows_the_result(propensity, outcome, settings, said):
     assert re.search(said, " ".join(conclude(list(cells.itertuples()), study)))
 
 
+def test_one_unlucky_dataset_is_not_blamed_on_a_large_sample():
+    studies = (DoubleRobust(n=10**6, replicates=1, seed=seed) for seed in range(200))
+    study = next(study for study in studies if study.summary().coverage[0] == 0)
+    assert "too small" not in conclude(list(study.summary().head(2).itertuples()), study)[1]
+
+
 def test_the_paired_difference_is_named_for_what_it_is():
     verdicts = re.findall(r"identical|within Monte|beyond Monte", comparison(DoubleRobust(n=5000)).html)
     assert verdicts == ["identical", "identical", "within Monte", "beyond Monte"]

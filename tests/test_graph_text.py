@@ -10,8 +10,8 @@ from simcore.graphs import edits
 from simcore.graphs.attributes import variable_name
 from simcore.graphs.diagram import Diagram, Link, Variable
 from simcore.graphs.layout import layout
+from simcore.graphs.link import from_link, to_link
 from simcore.lessons.gallery import GALLERY
-from simcore.lessons.own_graph import from_link, to_link
 from tests.support import REFERENCE, run_command
 
 HEAD = "X [exposure]\nY [outcome]\n"

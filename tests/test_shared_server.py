@@ -3,6 +3,7 @@
 import asyncio
 
 import psutil
+import pyarrow as pa
 import pytest
 
 from benchmarks.load import rush
@@ -63,10 +64,18 @@ def test_one_request_through_a_proxy_ends_the_trust_in_loopback(home):
         assert server.log.count("Host key: ") == 1
 
 
-def test_a_hundred_students_make_exactly_a_hundred_draws(server):
-    Room().open(design_for(Table2(n=2500, confounded=True), "Z"))
+def test_a_hundred_students_put_exactly_a_hundred_intervals_on_the_projector(server):
+    async def projected():
+        async with visit(server.url, "room") as host:
+            await host.act({})
+            await host.act(widgets={host.widget("Host key"): KEY})
+            (chart,) = (element.vega_lite_chart for element in host.elements if element.HasField("vega_lite_chart"))
+            return pa.ipc.open_stream(chart.datasets[0].data.data).read_pandas()
+
+    Room().open(design_for(Table2(n=2500, confounded=True, worlds="fixed"), "Z"))
     rush(server.url, 100)
-    assert len({draw.nickname for draw in Room().draws(Room().current().id)}) == 100
+    intervals = asyncio.run(projected())
+    assert (len(intervals), intervals.groupby(["lower", "upper"]).ngroups, "truth" in intervals) == (100, 100, False)
 
 
 def test_long_work_holds_up_no_one_else_and_killed_workers_are_replaced(server):

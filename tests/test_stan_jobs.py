@@ -81,7 +81,7 @@ def test_a_stopped_command_leaves_nothing_and_resumes_to_the_same_result(uninter
     command = start("--workers", "3")
     until(done)
     family = command.children(recursive=True)
-    assert {child.nice() for child in command.children()} == {19}
+    assert {child.nice() for child in command.children()[0].children()} == {19}
     command.send_signal(how)
     assert "Traceback" not in command.communicate()[1]
     until(lambda: gone(family), 10)

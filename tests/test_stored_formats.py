@@ -8,7 +8,7 @@ import pytest
 
 from simcore import Table2, read_graph, run_stan
 from simcore.exact.store import Store
-from simcore.lessons.own_graph import from_link
+from simcore.graphs.link import from_link
 from simcore.room.store import Room
 from tests.support import ROOT
 

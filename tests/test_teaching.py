@@ -36,6 +36,7 @@ TAKEN = {
         DoubleRobust(n=[20, 700], bound=0.1, replicates=60), 700, True, False
     ),
     "graph": lambda: takeaways.of_graph(OwnGraph(AWKWARD, n=[50, 80], against="direct"), 80, ("<b>x</b>", 'a"b')),
+    "hard case": lambda: takeaways.of_hard_case(DoubleRobust(design="kang-schafer", n=150, replicates=40)),
     "stan": lambda: stan_job(False),
     "calibration": lambda: stan_job(True),
 }

@@ -21,6 +21,6 @@ def room_spec(revealed: bool) -> Spec:
     ]
     if revealed:
         truth = base.transform_aggregate(truth="max(truth)").encode(y("truth:Q"))
-        label = truth.mark_text(text="truth", color=INK, align="left", dy=-9, fontSize=15).encode(x=alt.value(4))
+        label = truth.mark_text(text="truth", color=INK, align="left", dx=4, fontSize=15).encode(x=alt.value("width"))
         layers += [truth.mark_rule(color=INK, strokeWidth=2), label]
-    return finish(alt.layer(*layers), 320)
+    return finish(alt.layer(*layers), 320, padding={"top": 8, "right": 40})

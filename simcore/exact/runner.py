@@ -42,6 +42,8 @@ def job_lock(job: str) -> FileLock:
 
 
 def _start_worker() -> None:
+    give_way(19)
+    only_when_idle()
     when_orphaned(lambda: end_group(0, signal.SIGKILL))
 
 
@@ -127,6 +129,5 @@ def run(job_id: str, workers: int) -> int:
 if __name__ == "__main__":
     if os.getpgrp() != os.getpid():
         sys.exit("The runner ends its whole process group, so it must lead one. Use `nuisance-lab stan`.")
-    give_way(19)
-    only_when_idle()
+    give_way(5)  # no lower: it holds the store's lock at times, and must notice a cancellation
     sys.exit(run(sys.argv[1], int(sys.argv[2])))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import bdtr
 
 from simcore.charts.intervals import interval_data
 from simcore.estimators.average_effect import Estimator
@@ -88,7 +89,8 @@ def _failing(cell: Any, level: float) -> bool:
     """Short of the level by more than chance: by theory too, or else by more than one such gap in a thousand."""
     if not markup.falls_short(cell, level):
         return False
-    return cell.expected_coverage < level - 0.005 or level - cell.coverage > 3.3 * cell.coverage_mcse
+    by_chance = float(bdtr(round(cell.coverage * cell.replicates), cell.replicates, level))
+    return cell.expected_coverage < level - 0.005 or by_chance < 0.001
 
 
 def width_verdict(ratio: float) -> str:

@@ -202,14 +202,15 @@ def hard_case(study: DoubleRobust, n: int) -> DoubleRobust:
     return DoubleRobust(design="kang-schafer", n=[n], replicates=min(study.replicates, 2000), **shared)
 
 
-def about_hard_case(summary: pd.DataFrame) -> str:
+def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
     cells = summary.set_index(["propensity", "outcome", "estimator"])
     right, wrong = cells.loc["right", "right", "aipw"], cells.loc["wrong", "wrong", "aipw"]
     return (
-        f"**AIPW's typical (median absolute) error is {number(right.median_abs_error, 2)} with both models right and "
-        f"{number(wrong.median_abs_error, 2)} with both wrong**, where its RMSE is {number(wrong.rmse, 2)}. The "
-        f"largest weight that the wrong propensity model gave to one row was {number(wrong.max_largest_weight, 0)}. A "
-        "few such datasets can dominate a mean and its Monte Carlo error, so read the medians first."
+        f"AIPW's typical (median absolute) error is {number(right.median_abs_error, 2)} with both models right and "
+        f"{number(wrong.median_abs_error, 2)} with both wrong.",
+        f"Its RMSE there is {number(wrong.rmse, 2)}, and the largest weight that the wrong propensity model gave to "
+        f"one row was {number(wrong.max_largest_weight, 0)}. A few such datasets can dominate a mean and its Monte "
+        "Carlo error, so read the medians first.",
     )
 
 

@@ -20,7 +20,8 @@ STYLE = """
 body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif; color: #222;
   background: white; --st-background-color: white; }
 svg.marks { max-width: 100%; height: auto; } pre { white-space: pre-wrap; background: #f3f3f3; padding: 0.6rem; }
-.nl-table { font-size: 0.85rem; }
+.nl-table { margin-top: 1rem; font-size: 0.75rem; }
+.nl-table th, .nl-table td { padding-inline: 0.3rem; white-space: normal; }
 """
 
 

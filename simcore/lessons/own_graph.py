@@ -1,9 +1,7 @@
 """The your-graph page: the picture, a card for each row, and the live simulation."""
 
-import base64
 import json
 import math
-import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -19,7 +17,6 @@ from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import layers
 from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
-from simcore.graphs.source import LARGEST_FILE, decode
 from simcore.graphs.writer import write_graph
 from simcore.inputs import InputError
 from simcore.lessons import markup, verdicts
@@ -32,29 +29,8 @@ MOST_PANELS = 6
 MOST_BUTTONS = 6
 LARGEST_N_BY_ROWS = 5000
 PAGE_SECONDS = 3.0
-LINK_PREFIX, LONGEST_LINK = "v1.", 7000  # servers and proxies commonly refuse addresses over 8 kB
 
 parse = lru_cache(maxsize=16)(read_graph)
-
-
-def to_link(text: str) -> str | None:
-    """The text, compressed to letters that survive any chat program. None if it is too long for an address."""
-    packed = base64.urlsafe_b64encode(zlib.compress(text.encode(errors="replace"), 9)).decode().rstrip("=")
-    return LINK_PREFIX + packed if len(packed) <= LONGEST_LINK else None
-
-
-def from_link(text: str) -> str:
-    """A link may also hold the graph's text as it is."""
-    if not text.startswith(LINK_PREFIX):
-        return text
-    try:
-        unpacker = zlib.decompressobj()
-        content = unpacker.decompress(base64.urlsafe_b64decode(text.removeprefix(LINK_PREFIX) + "=="), LARGEST_FILE)
-        if unpacker.eof:
-            return decode(content, "the link's graph")
-    except (ValueError, zlib.error):
-        pass
-    raise InputError("the graph in it is damaged or cut short.")
 
 
 @lru_cache(maxsize=16)

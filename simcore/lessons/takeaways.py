@@ -4,8 +4,10 @@ from dataclasses import replace
 from functools import partial
 from html import escape
 
+import pandas as pd
+
 from simcore.charts.curves import coverage_spec, error_spec
-from simcore.charts.double_robust import zip_spec
+from simcore.charts.double_robust import zip_data, zip_spec
 from simcore.charts.exact import agreement_spec, ranks_spec
 from simcore.charts.figure import Figure
 from simcore.charts.graph import graph_svg
@@ -29,6 +31,7 @@ from simcore.lessons.wording import counted, level_percent, listed, percent
 from simcore.studies.batch import MODELS
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.own_graph import OwnGraph
+from simcore.studies.study import Progress, no_progress
 from simcore.studies.table2 import Table2
 
 CURVES = "Points: simulated. Lines: theory. Dashed: the promised level."
@@ -48,6 +51,17 @@ def _table2_process(study: Table2) -> str:
 def _size(study: Table2 | DoubleRobust | OwnGraph) -> str:
     sizes = listed(f"{n:,}" for n in study.n)
     return f"{level_percent(study.level)} intervals, on {counted(study.replicates, 'dataset')} of n = {sizes}"
+
+
+def _bounded(study: DoubleRobust) -> str:
+    return f"bounded at {study.bound:g}" if study.bound else "not bounded"
+
+
+def _estimators(study: DoubleRobust) -> str:
+    return (
+        "AIPW and TMLE (one clever covariate, linear update) with influence-function standard errors, and regression "
+        f"and normalised IPW with sandwich ones. Propensities are {_bounded(study)}. Wald {_size(study)}."
+    )
 
 
 def of_table2(study: Table2, n: int, confounded: bool) -> Takeaway:
@@ -127,13 +141,38 @@ def of_double_robust(study: DoubleRobust, n: int, *broken: bool) -> Takeaway:
         f"{study.outcome_interaction:+g}·X1·X2) + noise of SD {study.outcome_sd:g}. A wrong model drops its X1·X2 "
         "term.",
         f"The average treatment effect, {study.process.effect:g}.",
-        "AIPW and TMLE (one clever covariate, linear update) with influence-function standard errors, and regression "
-        "and normalised IPW with sandwich ones. Propensities are "
-        f"{f'bounded at {study.bound:g}' if study.bound else 'not bounded'}. Wald {_size(here)}.",
+        _estimators(here),
         here,
         screen.conclusion.at(live) + compared.all_methods,
         figures,
         here.estimates,
+    )
+
+
+def of_hard_case(study: DoubleRobust, progress: Progress = no_progress) -> Takeaway:
+    """Its results are also what the page shows, so that the rows are drawn only once."""
+    estimates = study.simulate(progress)
+    summary, n = pd.DataFrame(study.measures(estimates)), study.n[0]
+    names = ["median_error", "median_abs_error", "bias", "rmse", "coverage", *["clipped_share"] * bool(study.bound)]
+    table = double_robust_details.results_table(
+        summary, names, f"Kang–Schafer at n = {n:,}, propensities {_bounded(study)}"
+    )
+    zips = {row: zip_data(estimates.where(propensity=row, outcome=row, estimator="aipw")) for row in MODELS}
+    return Takeaway(
+        "The hard case",
+        "To see how AIPW and TMLE behave when both models are only slightly wrong, and some weights are huge.",
+        "After Kang and Schafer (2007). Z1…Z4 are N(0, 1). The log-odds of treatment A are −Z1 + 0.5·Z2 − 0.25·Z3 − "
+        f"0.1·Z4. Y = 210 + 10·A + 27.4·Z1 + 13.7·(Z2 + Z3 + Z4) + noise of SD {study.outcome_sd:g}. A wrong model "
+        "sees only transformations of the Z's.",
+        f"The average treatment effect, {study.process.effect:g}.",
+        _estimators(study),
+        study,
+        markup.conclusion(*double_robust_details.about_hard_case(summary)) + table,
+        [
+            Figure(f"Zip plot of AIPW, both models {row}", f"n = {n:,}", zip_spec(), {"zip": zips[row]})
+            for row in MODELS
+        ],
+        study.estimates,
     )
 
 

@@ -1,5 +1,7 @@
 """Cross-product matrices drawn without rows, by Bartlett's decomposition. The cost does not grow with n."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from simcore.matrices import Array, cholesky, gram, multiply
@@ -47,8 +49,9 @@ class DirectSampler:
         self.chi_squares = SharedChiSquares(self.standard[self.diagonal], block)
         self.index = form.index and IndexSampler(form.index, block, normals[:3].copy())
 
-    def cross_products(self, n: int) -> Array:
+    def cross_products(self, n: int, progress: Callable[[float], object]) -> Array:
         """(variables, variables, replicates)"""
+        progress(0)
         df = np.maximum(n - 3.0 - np.arange(len(self.standard)), 0)  # the mean, B and t each take one
         self.standard[self.diagonal] = np.sqrt(self.chi_squares.draw(df))
         factor = multiply(self.noise_factor, self.standard[:, : n - 1])

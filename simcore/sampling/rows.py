@@ -1,6 +1,6 @@
 """Real rows from a structural model. Works for any graph, at a cost that grows with n."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -69,10 +69,11 @@ class RowSampler:
         self.worlds = np.broadcast_to(worlds, (len(worlds), block.size))
         self.kept = [model.position[name] for name in variables]
 
-    def cross_products(self, n: int) -> Array:
+    def cross_products(self, n: int, progress: Callable[[float], object]) -> Array:
         """(variables, variables, replicates)"""
-        matrices = []
+        matrices: list[Array] = []
         for replicate, world in enumerate(self.worlds.T, self.block.start):
+            progress(len(matrices) / self.block.size)
             chunks = draw_rows(self.model, world, n, self.block.seed, replicate)
             matrices.append(cross_products_of(chunk[self.kept] for chunk in chunks))
         return np.stack(matrices, axis=-1)

@@ -17,7 +17,7 @@ from simcore.performance import Estimates
 from simcore.sampling.worlds import even_worlds
 from simcore.studies.effects import POINTS, population_covariance
 from simcore.studies.regression import Regression, Target, sample_size_rule
-from simcore.studies.study import Columns, Progress, Study, no_progress
+from simcore.studies.study import Columns, Progress, Study, no_progress, portion
 from simcore.studies.theory import Theory
 
 MOST_SECONDS = 600  # of estimated work
@@ -167,10 +167,7 @@ class OwnGraph(Study):
         _ = self.rows  # refuses a graph that cannot be fitted before any work is done
         groups = self.size_groups()
         for done, sizes in enumerate(groups):
-
-            def within(share: float, done: int = done) -> None:
-                progress((done + share) / len(groups))
-
+            within = portion(progress, done / len(groups), 1 / len(groups))
             yield self.regression.simulate(sizes, self.replicates, self.seed, self.level, progress=within)
 
     def theory(self) -> Columns:

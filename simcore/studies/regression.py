@@ -18,7 +18,7 @@ from simcore.sampling.rows import RowSampler, draw_rows
 from simcore.sampling.streams import blocks
 from simcore.sampling.worlds import draw_worlds, even_worlds, world_of
 from simcore.studies.effects import effects, population_covariance
-from simcore.studies.study import Progress, no_progress
+from simcore.studies.study import Progress, no_progress, portion
 from simcore.studies.theory import Theory
 
 Target = Literal["total", "direct"]
@@ -99,8 +99,10 @@ class Regression:
             truth[..., block.span] = self.truth(worlds)
             limit[..., block.span] = least_squares(covariance).coefficients
             for i, n in enumerate(sizes):
-                progress((block.start + block.size * i / len(sizes)) / replicates)
-                fit = least_squares(sampler.cross_products(n))
+                step = block.size / len(sizes) / replicates
+                fit = least_squares(
+                    sampler.cross_products(n, portion(progress, block.start / replicates + i * step, step))
+                )
                 estimate[i, :, block.span], se[i, :, block.span] = fit.coefficients, fit.standard_errors(dfs[i])
         half = se * np.array([critical_value(df, level) for df in dfs])[:, None, None]
         values = {"truth": truth, "estimate": estimate, "se": se, "lower": estimate - half, "upper": estimate + half}

@@ -26,6 +26,11 @@ def no_progress(share: float) -> None:
     pass
 
 
+def portion(progress: Progress, start: float, size: float) -> Progress:
+    """Progress for one stretch of a longer task."""
+    return lambda share: progress(start + share * size)
+
+
 class Study(ABC):
     """A frozen dataclass of settings. Subclasses give a rule for each, and simulate in parts of bounded size."""
 

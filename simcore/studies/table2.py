@@ -22,7 +22,7 @@ from simcore import inputs
 from simcore.graphs.model import Arrow, Node, StructuralModel
 from simcore.performance import Estimates
 from simcore.studies.regression import Regression, sample_size_rule
-from simcore.studies.study import Columns, Progress, Study, no_progress
+from simcore.studies.study import Columns, Progress, Study, no_progress, portion
 
 Worlds = Literal["random", "fixed"]
 TREATMENT, OUTCOME = "X", "Y"
@@ -88,8 +88,8 @@ class Table2(Study):
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         groups = list(product(self.confounded, self.size_groups()))
         for done, (confounded, sizes) in enumerate(groups):
-            progress(done / len(groups))
-            part = self.regression(confounded).simulate(sizes, self.replicates, self.seed, self.level)
+            within = portion(progress, done / len(groups), 1 / len(groups))
+            part = self.regression(confounded).simulate(sizes, self.replicates, self.seed, self.level, progress=within)
             yield replace(part, keys={"confounded": np.full(len(part.keys["n"]), confounded), **part.keys})
             del part  # before the next is drawn
 

@@ -19,6 +19,7 @@ def component(name: str) -> Any:
 
 @cache
 def _register(name: str, registry: object) -> Any:
+    """Once for each registry: a server has one, and each page under test its own."""
     return st.components.v2.component(name, js=(WEB / f"{name}.js").read_text("utf-8"), isolate_styles=False)
 
 

@@ -27,7 +27,7 @@ Students need this computer's address on the room's network, which a container c
 - **Windows:** `ipconfig`, under IPv4 Address
 - **Linux:** `hostname -I`, the first one
 
-Run it on the laptop, not in the container. Then try the link from a phone.
+Run it on the laptop itself. Then try the link from a phone.
 """
 
 
