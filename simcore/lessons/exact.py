@@ -115,20 +115,22 @@ def _cells(summary: pd.DataFrame, condition: str) -> dict[str, list[str]]:
         "Term": list(summary.term),
         condition: ["on" if confounded else "off" for confounded in summary.confounded],
         "n": [f"{n:,}" for n in summary.n],
-        **markup.measures(summary, []),
-        "Flagged": [f"{count:,}" for count in summary.flagged],
     }
 
 
+def _counts(summary: pd.DataFrame) -> dict[str, list[str]]:
+    return markup.measures(summary, []) | {"Flagged": [f"{count:,}" for count in summary.flagged]}
+
+
 def _study(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[bytes]]:
-    columns = _cells(summary, "U → Z")
+    columns = _cells(summary, "U\u00a0→\u00a0Z")
     columns |= {"HMC": markup.measure(summary, "coverage"), "Least squares": markup.measure(summary, "ols_coverage")}
     study = results.request.study
     if study == Table2(n=study.n, replicates=study.replicates, seed=study.seed, confounded=study.confounded):
         columns["Published (Nafa, 2022)"] = markup.measure(
             summary.merge(published(), "left", KEYS), "published_coverage"
         )
-    table = markup.table(columns, "Coverage, ± Monte Carlo standard error")
+    table = markup.table(columns | _counts(summary), "Coverage, ± Monte Carlo standard error")
 
     fits = results.estimates(terms_only=True).dropna(subset="estimate")
     hit = fits.truth.between(fits.lower, fits.upper)
@@ -164,7 +166,7 @@ def _calibration(results: Results, summary: pd.DataFrame) -> tuple[str, str, lis
     ranks = ranks.assign(panel=ranks.term.map(study.terms.index), share=ranks["count"] / fits)
     ranks[["low", "high"]] = [bands[size] for size in fits]
     charts = [pack(ranks.loc[ranks.confounded == on, ["panel", "bin", "share", "low", "high"]]) for on in (False, True)]
-    return sentence, markup.table(columns, "Calibration, ± Monte Carlo standard error"), charts
+    return sentence, markup.table(columns | _counts(summary), "Calibration, ± Monte Carlo standard error"), charts
 
 
 def calibration_verdict(cells: pd.DataFrame, confounded: bool) -> str:

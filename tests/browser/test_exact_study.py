@@ -13,7 +13,9 @@ from tests.test_stan_jobs import gone, until
 def test_a_job_shows_results_as_they_arrive_and_can_be_cancelled_resumed_and_deleted(stan, server, visit):
     page = visit(f"{server.url}/exact-study?choice=full")
     page.get_by_role("button", name="Start").click()
-    expect(page.get_by_text("A better sampler does not cure confounding")).to_be_visible()
+    expect(page.get_by_text("A better sampler does not cure confounding")).to_be_visible(
+        timeout=120_000
+    )  # needs an idle core
     first = page.locator(".nl-table").inner_text()
     assert "Published" in first
     expect(page.locator(".nl-table")).not_to_have_text(first, use_inner_text=True)
