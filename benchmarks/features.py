@@ -52,19 +52,14 @@ async def _open(url: str, name: str) -> None:
 
 
 def main() -> None:
-    with harness.chromium() as browser:
-        start = time.perf_counter()
-        with harness.server(home()) as server:
-            ready = time.perf_counter() - start
-            watched(browser, f"{server.url}/table2").close()
-            report(
-                "cold start to first chart",
-                time.perf_counter() - start,
-                " s",
-                f"{ready:.1f} s of it before the server answers",
-            )
-            for name in VIEWS:
-                asyncio.run(_open(server.url, name))
+    start = time.perf_counter()
+    with harness.server(home()) as server:
+        ready = time.perf_counter() - start
+        with harness.chromium() as browser:
+            drawn = seconds(lambda: watched(browser, f"{server.url}/table2"))
+        report("cold start to first chart", ready + drawn, " s", f"{ready:.1f} s of it before the server answers")
+        for name in VIEWS:
+            asyncio.run(_open(server.url, name))
     for command in COMMANDS:
         cpu, memory = process_cost("-m", "simcore", *command.split())
         report(f"command, {command}", cpu, " s of CPU", f"{memory:.0f} MB")

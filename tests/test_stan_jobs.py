@@ -159,6 +159,14 @@ def test_the_queue_is_bounded_and_the_same_request_joins():
         store.submit(REQUEST)
 
 
+def test_a_job_resumed_before_its_runner_saw_the_cancellation_shows_as_running():
+    store = Store()
+    store.move(store.submit(REQUEST), "cancelled")
+    assert not store.add(REQUEST.id, [], 0)
+    assert store.add(store.submit(REQUEST), [], 0)
+    assert store.job(REQUEST.id).state == "running"
+
+
 def test_a_store_from_a_newer_release_is_left_alone(home):
     Store().submit(REQUEST)
     with sqlite3.connect(home / "runs.sqlite") as database:

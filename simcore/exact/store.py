@@ -130,6 +130,8 @@ class Store:
                         [job, fit.number, fit.draws.shape[1], fit.draws.astype("<f4").tobytes(), job, MOST_DRAWS_KEPT],
                     )
             db.execute("UPDATE jobs SET done = done + ?, seconds = seconds + ? WHERE id = ?", [added, seconds, job])
+            # Cancelled and resumed between two writes, the job never stopped.
+            db.execute("UPDATE jobs SET state = 'running' WHERE id = ? AND state = 'queued'", [job])
             return bool(found[0])
 
     def fits(self, job: Job, only: int | None = None) -> tuple[np.ndarray, Array]:
