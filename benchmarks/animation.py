@@ -24,7 +24,7 @@ def main() -> None:
         frame(1500)
         page.get_by_role("checkbox", name="U → Z").check()
         frame(1500)
-        for _ in range(14):
+        for _ in range(12):
             page.get_by_role("slider", name="Sample size").press("ArrowRight")
             frame(260)
     pauses[-1] = 2500

@@ -1,6 +1,7 @@
 """Twenty minutes of a hundred visitors and a Stan job, watching the memory of the server and all its processes."""
 
 import contextlib
+import time
 
 import psutil
 
@@ -20,8 +21,14 @@ def megabytes(server: psutil.Process) -> float:
 def main() -> None:
     sizes = []
     with workshop() as (server, job):
-        for minute in range(2, 21, 2):
-            _, p95, errors = crowd(server.url, 100, 120, job)
+        start = time.monotonic()
+        while time.monotonic() < start + 20 * 60:
+            _, p95, errors = crowd(server.url, 100, 90, job)
             sizes.append(megabytes(psutil.Process(server.process.pid)))
-            report(f"minute {minute}", sizes[-1], " MB", f"p95 {1000 * p95:.0f} ms, {len(errors)} errors")
-    report("peak", max(sizes), " MB", f"{sizes[-1] - sizes[4]:+.0f} MB over the second half", most=1000)
+            report(
+                f"minute {(time.monotonic() - start) / 60:.0f}",
+                sizes[-1],
+                " MB",
+                f"p95 {1000 * p95:.0f} ms, {len(errors)} errors",
+            )
+    report("peak", max(sizes), " MB", f"{sizes[-1] - sizes[len(sizes) // 2]:+.0f} MB over the second half", most=1000)

@@ -15,7 +15,7 @@ from simcore.studies.batch import MODELS, Model
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.study import Progress, no_progress
 
-SIZES = (20, 30, *live.SIZES)
+SIZES = (20, *live.SIZES)
 SPAN = SIZES[0], SIZES[-1]
 NAMES = {"aipw": "AIPW", "tmle": "TMLE", "regression": "Regression", "ipw": "IPW"}
 ROBUST: tuple[Estimator, ...] = ("aipw", "tmle")

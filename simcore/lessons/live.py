@@ -12,10 +12,7 @@ from simcore.charts.intervals import SHOWN
 from simcore.performance import Estimates
 from simcore.studies.study import Columns, Progress, Study, no_progress
 
-SIZES = (
-    *(50, 70, 100, 150, 250, 500, 750, 1000, 1500, 2500, 5000),
-    *(10_000, 15_000, 25_000, 50_000, 100_000, 150_000, 250_000, 500_000, 1_000_000),
-)
+SIZES = (50, 100, 150, 250, 500, 1000, 1500, 2500, 5000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000)
 SPAN = SIZES[0], SIZES[-1]
 REPLICATES = 1000  # a page's default: a coverage near 90% is then known to about one point
 

@@ -29,7 +29,7 @@ _lock = threading.Lock()
 
 @contextmanager
 def workers() -> Iterator[None]:
-    _lanes.update({False: Lane(min(cores() + 1, 4), 1, 400, PRELOAD), True: Lane(1, 10, 12, PRELOAD)})
+    _lanes.update({False: Lane(min(cores() + 1, 4), 5, 400, PRELOAD), True: Lane(1, 10, 12, PRELOAD)})
     try:
         yield
     finally:

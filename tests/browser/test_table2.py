@@ -39,7 +39,7 @@ def test_the_charts_change_before_the_mouse_is_released(server, visit):
 
 def test_quick_key_presses_are_not_undone_by_the_servers_answers(server, visit):
     page = visit(f"{server.url}/table2")
-    for pause in (0, 70, 90, 0, 110, 70, 0):
+    for pause in (0, 70, 90, 0, 110, 70):
         page.get_by_role("slider").press("ArrowRight")
         page.wait_for_timeout(pause)
     expect(page).to_have_url(re.compile("n=2500$"))
