@@ -20,7 +20,7 @@ from playwright.sync_api import expect
 
 from tests import harness
 
-IMAGE, BASE = "nuisance-lab", "docker.io/library/debian:bookworm-slim"
+IMAGE, BASE = "nuisance-lab", "debian:bookworm-slim"
 BUILDAH = ["buildah", "--storage-driver", "vfs"]
 ANY_USER = "43210"
 PAGES = ["", "table2", "double-robust", "exact-study", "your-graph", "room", "glossary"]
