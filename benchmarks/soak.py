@@ -29,6 +29,6 @@ def main() -> None:
                 f"minute {(time.monotonic() - start) / 60:.0f}",
                 sizes[-1],
                 " MB",
-                f"p95 {1000 * p95:.0f} ms, {len(errors)} errors",
+                f"p95 {1000 * p95:.0f} ms, {len(errors)} errors {set(errors)}",
             )
     report("peak", max(sizes), " MB", f"{sizes[-1] - sizes[len(sizes) // 2]:+.0f} MB over the second half", most=1000)

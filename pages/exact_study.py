@@ -95,8 +95,8 @@ st.text(exact.describe(job.request if job else request))
 
 
 def shared(function: Callable[[Job], T], job: Job) -> T:
-    """All who watch a running job share one result for each refresh."""
-    moment = time.time() // REFRESH if job.active else job.done
+    """All who watch a running job share one result for each refresh. A larger one costs more, so refreshes less."""
+    moment = time.time() // (REFRESH * (1 + job.done // 1500)) if job.active else job.done
     return compute(function, job, slow=job.done > 10_000, key=(job.id, job.created, moment))
 
 
