@@ -60,8 +60,9 @@ def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key
                 _tasks.popitem(last=False)
         try:
             while not future.done() and not wait([future], PATIENCE).done:
-                if get_script_run_ctx(suppress_warning=True):
-                    place = place or st.bottom.empty()  # there it moves nothing, and is always in sight
+                if run := get_script_run_ctx(suppress_warning=True):
+                    # At the bottom it moves nothing and is always in sight, but a fragment may not write there.
+                    place = place or (st.empty() if run.fragment_ids_this_run else st.bottom.empty())
                     place.progress(_lanes[slow].share_done(task), "Simulating…")
             result = future.result()
         except CancelledError:
