@@ -1,6 +1,7 @@
 """A real server that others can reach, spoken to without a browser."""
 
 import asyncio
+import sys
 
 import psutil
 import pyarrow as pa
@@ -97,3 +98,21 @@ def test_long_work_holds_up_no_one_else_and_killed_workers_are_replaced(server):
     family = psutil.Process(server.process.pid).children(recursive=True)
     server.process.kill()
     until(lambda: gone(family), 10)
+
+
+def test_a_refreshing_page_can_show_progress_for_a_slow_report(stan, home):
+    impatient = "from simcore import cli; from simcore.ui import work; work.PATIENCE = 0.001; cli.main()"
+
+    async def watch(url, job):
+        async with visit(url, "exact-study") as visitor:
+            await visitor.act({"run": job})
+            visitor.elements.clear()
+            await asyncio.sleep(2)
+            await visitor.act(fragment=next(iter(visitor.polls)))
+            assert "Simulating" in str(visitor.elements)
+            assert visitor.errors == []
+
+    with harness.server(home, [sys.executable, "-c", impatient, "--port"]) as server:
+        job = Store().submit(Request("study", Table2()))
+        until(lambda: Store().job(job).done)
+        asyncio.run(watch(server.url, job))
