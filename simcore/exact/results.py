@@ -11,9 +11,9 @@ from simcore.exact.requests import Request
 from simcore.exact.store import COLUMNS, RANKS, Job, Store, flagged
 from simcore.matrices import Array
 from simcore.performance import REQUIRED, Estimates, Usable, with_mcse
+from simcore.studies.table2_published import KEYS
 
 BINS = 10
-KEYS = ["confounded", "n", "term"]
 
 
 @dataclass(frozen=True)

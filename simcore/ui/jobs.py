@@ -15,7 +15,7 @@ from simcore.lessons import exact
 from simcore.ui.host import delete_button, host_only, is_host
 from simcore.ui.widgets import download, notice
 
-GUEST_FITS, GUEST_ROWS, GUESTS_WAITING, GUESTS_STORED = 400, 10_000, 2, 30
+GUEST_FITS, GUEST_LARGEST_N, GUESTS_WAITING, GUESTS_STORED = 400, 10_000, 2, 30
 
 
 def queue() -> Queue:
@@ -43,7 +43,7 @@ def start(request: Request) -> None:
 
 
 def open_to_all(request: Request) -> bool:
-    return request.total <= GUEST_FITS and max(request.study.n) <= GUEST_ROWS
+    return request.total <= GUEST_FITS and max(request.study.n) <= GUEST_LARGEST_N
 
 
 def progress(job: Job, jobs: list[Job]) -> None:
