@@ -20,6 +20,11 @@ SMALL = 16  # above this size BLAS wins, even after rearranging the stack for it
 np.empty(16 * 2**20, np.uint8)
 
 
+def row_dot(left: Array, right: NDArray) -> Array:
+    """Dot products along the last axis. BLAS is called once a row, which pays only for long rows."""
+    return np.vecdot(left, right) if left.shape[-1] > SMALL else np.einsum("...i,...i->...", left, right)
+
+
 def gram(factor: Array) -> Array:
     """F·F′: (m, k, stack) → (m, m, stack)."""
     if len(factor) <= SMALL:

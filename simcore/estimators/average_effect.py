@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from simcore.estimators.nuisance import OutcomeFit, PropensityFit
 from simcore.inputs import Real
-from simcore.matrices import Array, solve
+from simcore.matrices import Array, row_dot, solve
 from simcore.sampling.cells import Cells
 
 Estimator = Literal["aipw", "tmle", "regression", "ipw"]
@@ -74,7 +74,7 @@ def ipw(cells: Cells, propensity: PropensityFit) -> Effect:
 
 def _standard_error(cells: Cells, influence: Array, slope: Array, ddof: int) -> Array:
     """The SD of the rows' influence, over √n. `influence` is at each cell's mean outcome, and has `slope` in Y."""
-    squares = np.vecdot(cells.count, influence**2) + np.vecdot(cells.spread, slope**2)
+    squares = row_dot(cells.count, influence**2) + row_dot(cells.spread, slope**2)
     return np.sqrt(squares / (cells.n - ddof) / cells.n)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from simcore.matrices import Array, cholesky, solve
+from simcore.matrices import Array, cholesky, row_dot, solve
 from simcore.sampling.cells import Cells
 
 NEWTON_STEPS = 25  # a separated fit gains about one unit of log-odds a step, for ever
@@ -24,7 +24,7 @@ class Design:
     def predict(self, coefficients: Array) -> Array:
         """X·b: (terms, replicates) → (replicates, cells)"""
         if self.columns.ndim == 2:
-            return coefficients.T @ self.columns
+            return (self.columns.T @ coefficients).T
         return (np.ascontiguousarray(coefficients.T)[:, None] @ self.columns)[:, 0]
 
     def total(self, values: Array) -> Array:
@@ -50,20 +50,21 @@ class Design:
 def logistic_regression(cells: Cells, design: Design) -> Array:
     """Fitted log-odds of treatment, (replicates, cells), by Newton's method. NaN unless it converges."""
     count, successes = np.broadcast_to(cells.count, cells.mean.shape), cells.count * cells.treated
-    fitted, log_odds = np.full(count.shape, np.nan), np.zeros(count.shape)
-    active, chance = np.arange(len(count)), np.full(count.shape, 0.5)
+    # The start is zero. From the patterns' observed log-odds, a badly wrong model's steps can overshoot for ever.
+    fitted, log_odds, chance = (np.full_like(cells.mean, start, float) for start in (np.nan, 0, 0.5))
+    active = np.arange(len(count))
     for _ in range(NEWTON_STEPS):
         expected = count * chance
         step = design.predict(solve(design.factor(expected * (1 - chance)), design.total(successes - expected)))
         log_odds += step
-        size = np.sqrt(np.vecdot(step, step) / step.shape[1])
+        size = np.sqrt(row_dot(step, step) / step.shape[1])
         if not (going := size > CONVERGED).all():
             done = size <= CONVERGED
             fitted[active[done]] = log_odds[done]
+            if not going.any():
+                break
             active, log_odds, count, successes = active[going], log_odds[going], count[going], successes[going]
             design = design.keep(going)
-            if not active.size:
-                break
         chance = 1 / (1 + np.exp(-np.maximum(log_odds, -LARGEST_LOG_ODDS)))
     return fitted
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simcore.matrices import Array
+from simcore.matrices import Array, row_dot
 from simcore.sampling.streams import Block, Purpose
 
 
@@ -28,7 +28,7 @@ class Cells:
 
     def average(self, values: np.ndarray) -> Array:
         """The mean over rows, (replicates,), of something that is constant within each cell."""
-        return np.vecdot(self.count, values) / self.n
+        return row_dot(self.count, values) / self.n
 
 
 def draw_cells(chances: Array, treated: Array, means: Array, sd: float, n: int, block: Block) -> Cells:
@@ -36,6 +36,7 @@ def draw_cells(chances: Array, treated: Array, means: Array, sd: float, n: int, 
     count = block.stream(Purpose.COUNTS, n).multinomial(n, chances, block.size).astype(float)
     noise = block.stream(Purpose.NOISE).standard_normal(count.shape)
     spread = block.stream(Purpose.SPREAD, n).gamma(np.maximum(count - 1, 0) / 2, 2 * sd**2)
+    count, noise, spread = map(np.asfortranarray, (count, noise, spread))  # so that NumPy's inner loop is the long one
     return Cells(count, treated, means + sd * noise / np.sqrt(np.maximum(count, 1)), spread)
 
 
