@@ -137,8 +137,8 @@ def why() -> None:
     with numbers:
         slider(view, "propensity_interaction", "Propensity interaction", 0.1)
         slider(view, "outcome_interaction", "Outcome interaction", 0.1)
-        patterns, sentence = compute(details.why, at_n, propensity, outcome)
-        st.html(details.pattern_table(patterns))
+        patterns, table, sentence = compute(details.why, at_n, propensity, outcome)
+        st.html(table)
         st.caption(scenario)
         st.markdown(sentence)
         with st.container(horizontal=True):
@@ -147,7 +147,10 @@ def why() -> None:
             download("Download the patterns", "double-robust-patterns", patterns)
     with picture:
         alt = "A map of AIPW's exact bias over the two interactions."
-        data = {"map": compute(details.bias_map, study.steepness, study.bound), "here": details.here_on_map(study)}
+        data = {
+            "map": compute(details.bias_map, study.steepness, study.bound),
+            "here": compute(details.here_on_map, study.propensity_interaction, study.outcome_interaction),
+        }
         chart(bias_map_spec(details.MAP_STEP, details.MAP_EDGE), alt, **data)
         axes = "where the outcome interaction is 0" if study.bound else "along both axes, where one model is right"
         st.caption(f"AIPW's exact bias with both interactions dropped. It is zero {axes}. The ring marks your sliders.")
@@ -222,7 +225,8 @@ def limits() -> None:
 
 
 def take_away() -> None:
-    taken = compute(takeaways.of_double_robust, study, n, *view.pick(*BROKEN).values(), slow=study.slow)
+    asked = n, *view.pick(*BROKEN).values()
+    taken = compute(takeaways.of_double_robust, study, screen, *asked, key=(study, *asked))
     homework.take_away(taken, "double-robust")
 
 

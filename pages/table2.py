@@ -6,8 +6,8 @@ import streamlit as st
 from simcore import inputs
 from simcore.charts.curves import coverage_spec, error_spec
 from simcore.charts.intervals import intervals_spec
-from simcore.lessons import markup, takeaways
 from simcore.lessons import table2_details as details
+from simcore.lessons import takeaways
 from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
@@ -88,14 +88,14 @@ def one_dataset() -> None:
         st.toggle("Reveal the truth", **view.bind("reveal"))
         draw_another(view)
         download_rows(f"table2-dataset-{replicate}", n, partial(study.dataset, n, confounded, replicate))
-    if (fit := compute(details.fit_one, study, n, confounded, replicate, slow=n > 100_000)) is None:
+    if (fit := compute(details.one_dataset, study, n, confounded, replicate, slow=n > 100_000)) is None:
         notice("This dataset cannot be fitted: X is the same in every row. Draw another.")
         return
-    st.html(details.paper_table(fit, study.level, view["reveal"]))
+    st.html(fit.revealed if view["reveal"] else fit.printed)
     if view["reveal"]:
-        st.markdown(details.about_one(fit))
+        st.markdown(fit.sentence)
         prose("A term's truth is its [[direct effect]]: its coefficient in the equation that made Y.")
-    download("Download this table", f"table2-regression-{replicate}", details.with_truth(fit))
+    download("Download this table", f"table2-regression-{replicate}", fit.table)
 
 
 def why() -> None:
@@ -128,21 +128,18 @@ def why() -> None:
 
 
 def how_wrong() -> None:
-    st.markdown(details.how_wrong(screen.summary, confounded))
-    spec = error_spec(tuple(details.CONDITIONS.values()), SPAN, details.error_domain(screen.summary))
-    errors = details.error_data(screen.summary)
+    found = compute(details.how_wrong, screen.summary, n, confounded, key=(study, n, confounded))
+    st.markdown(found.sentence)
+    spec = error_spec(tuple(details.CONDITIONS.values()), SPAN, found.domain)
     for term, column in zip(TERMS, st.columns(len(TERMS)), strict=True):
         with column:
             alt = f"Mean absolute error and interval half-width for {term}, against sample size."
-            chart(spec | {"title": term}, alt, errors=errors[term])
+            chart(spec | {"title": term}, alt, errors=found.errors[term])
     st.caption(
         "Solid: mean absolute error over all datasets, ± two Monte Carlo errors. Dashed: the intervals' half-width. "
         "Errors are absolute because those of different worlds have different signs, and would cancel."
     )
-    cells = screen.summary[screen.summary.n == n]
-    columns = {"Term": cells.term, "Condition": cells.confounded.map(details.CONDITIONS)}
-    columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
-    st.html(markup.table(columns, f"At n = {n:,}, ± Monte Carlo standard error"))
+    st.html(found.table)
     download("Download for every n", "table2-summary", screen.summary)
 
 
@@ -166,8 +163,7 @@ def published() -> None:
 
 
 def numbers() -> None:
-    here = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
-    st.html(details.numbers_table(here))
+    st.html(compute(details.numbers_table, screen.summary, n, confounded, key=(study, n, confounded)))
     prose(
         "[[Bias]] is the mean of estimate − truth. [[Empirical SD]] is the spread of those errors, and [[model SE]] "
         "the spread that the regression reports. [[RMSE]] is the root mean squared error. A [[Monte Carlo standard "
@@ -188,7 +184,8 @@ def numbers() -> None:
 
 
 def take_away() -> None:
-    homework.take_away(compute(takeaways.of_table2, study, n, confounded, slow=study.slow), "table2")
+    taken = compute(takeaways.of_table2, study, screen, n, confounded, key=(study, n, confounded))
+    homework.take_away(taken, "table2")
 
 
 with view.tabs(TABS):

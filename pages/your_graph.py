@@ -121,9 +121,9 @@ with view.tabs(TABS):
     if view["tab"] == "exercises":
         homework.exercises(view)
     elif view["tab"] == "take":
-        homework.take_away(compute(takeaways.of_graph, study, n, drawn, slow=slow), "graph")
+        homework.take_away(compute(takeaways.of_graph, study, run, n, drawn, slow=slow, key=(study, n, drawn)), "graph")
     else:
-        st.html(lesson.numbers_table(study, run.summary[run.summary.n == n]))
+        st.html(compute(lesson.numbers_table, run.summary, n, study.against, key=(study, n)))
         for note in board.notes:
             st.html(f"<small>{escape(note)}</small>")
         download("Download for every n", "graph-summary", run.summary)

@@ -38,6 +38,6 @@ def words(page):
     parts = [element.value for element in (*page.markdown, *page.caption)]
     parts += [element.proto.body for element in page.get("html")]
     for element in page.get("bidi_component"):
-        data = json.loads(element.proto.json)
+        data = json.loads(element.proto.json or element.proto.bytes)
         parts += [data.get("html", ""), *data.get("variants", {}).values()]
     return "\n".join(parts)

@@ -8,7 +8,7 @@ from tests.support import ROOT
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "inputs matrices folders export database processes access pool",
+    "inputs matrices folders export database processes access memory pool",
     "graphs",
     "sampling",
     "estimators",

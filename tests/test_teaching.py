@@ -14,7 +14,7 @@ import pytest
 
 from simcore import DoubleRobust, OwnGraph, Table2, run_stan
 from simcore.exact.store import Store
-from simcore.lessons import takeaways
+from simcore.lessons import double_robust, own_graph, table2, takeaways
 from simcore.lessons.exercises import EXERCISES
 from simcore.lessons.glossary import TERMS
 from simcore.lessons.guides import GUIDES, answer
@@ -28,14 +28,34 @@ def stan_job(calibration):
     return takeaways.of_job(Store().jobs()[0])
 
 
+def from_screen(take, screen, study, *view):
+    return take(study, screen(study), *view)
+
+
+DRAWN = ("<b>x</b>", 'a"b')
 TAKEN = {
-    "table2": lambda: takeaways.of_table2(
-        Table2(n=[50, 300], seed=7, strength=-0.25, level=1 / 3, replicates=90), 300, True
+    "table2": lambda: from_screen(
+        takeaways.of_table2,
+        table2.first_screen,
+        Table2(n=[50, 300], seed=7, strength=-0.25, level=1 / 3, replicates=90),
+        300,
+        True,
     ),
-    "double-robust": lambda: takeaways.of_double_robust(
-        DoubleRobust(n=[20, 700], bound=0.1, replicates=60), 700, True, False
+    "double-robust": lambda: from_screen(
+        takeaways.of_double_robust,
+        double_robust.first_screen,
+        DoubleRobust(n=[20, 700], bound=0.1, replicates=60),
+        700,
+        True,
+        False,
     ),
-    "graph": lambda: takeaways.of_graph(OwnGraph(AWKWARD, n=[50, 80], against="direct"), 80, ("<b>x</b>", 'a"b')),
+    "graph": lambda: from_screen(
+        takeaways.of_graph,
+        lambda study: own_graph.simulation(study, DRAWN),
+        OwnGraph(AWKWARD, n=[50, 80], against="direct"),
+        80,
+        DRAWN,
+    ),
     "hard case": lambda: takeaways.of_hard_case(DoubleRobust(design="kang-schafer", n=150, replicates=40)),
     "stan": lambda: stan_job(False),
     "calibration": lambda: stan_job(True),

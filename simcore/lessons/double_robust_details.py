@@ -101,8 +101,8 @@ def pattern_table(patterns: pd.DataFrame) -> str:
     return markup.table(columns, "AIPW's bias with endless data, pattern by pattern")
 
 
-def why(study: DoubleRobust, propensity: Model, outcome: Model) -> tuple[pd.DataFrame, str]:
-    """The patterns' products, and a sentence that sets their sum beside the simulation, for a study of one size."""
+def why(study: DoubleRobust, propensity: Model, outcome: Model) -> tuple[pd.DataFrame, str, str]:
+    """The patterns' products, their table, and a sentence that sets their sum beside a study of one size."""
     patterns = theory.bias_by_pattern(study.workshop, propensity, outcome, study.bound)
     cells = replace(study, estimators=["aipw"]).summary()
     cell, exact = cells[(cells.propensity == propensity) & (cells.outcome == outcome)].iloc[0], patterns.bias.sum()
@@ -116,7 +116,7 @@ def why(study: DoubleRobust, propensity: Model, outcome: Model) -> tuple[pd.Data
     for name in ("propensity", "outcome"):
         if getattr(study, f"{name}_interaction") == 0:
             text += f" **With the {name} interaction at 0, the “wrong” {name} model is now right.**"
-    return patterns, text
+    return patterns, pattern_table(patterns), text
 
 
 def bias_map(steepness: float, bound: float) -> bytes:
@@ -124,10 +124,8 @@ def bias_map(steepness: float, bound: float) -> bytes:
     return pack(theory.bias_map(DoubleRobust(steepness=steepness).workshop, bound, grid))
 
 
-def here_on_map(study: DoubleRobust) -> bytes:
-    return pack(
-        pd.DataFrame({name: [getattr(study, name)] for name in ("propensity_interaction", "outcome_interaction")})
-    )
+def here_on_map(propensity_interaction: float, outcome_interaction: float) -> bytes:
+    return pack({"propensity_interaction": [propensity_interaction], "outcome_interaction": [outcome_interaction]})
 
 
 def checks_table(study: DoubleRobust) -> str:

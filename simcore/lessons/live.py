@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 from simcore.charts.base import pack
 from simcore.charts.intervals import SHOWN
@@ -26,11 +26,16 @@ def slider_sizes(n: int, sizes: Sequence[int] = SIZES) -> tuple[int, ...]:
 class LiveHtml:
     """One piece of HTML for each combination of the `by` controls, keyed as ui/web/live.js looks them up."""
 
-    by: tuple[str, ...]
-    variants: dict[str, str]
+    encoded: bytes  # JSON, written once and not at each click
+
+    @classmethod
+    def of(cls, by: Sequence[str], variants: Mapping[tuple[object, ...], str]) -> Self:
+        keyed = {_key(values): html for values, html in variants.items()}
+        return cls(json.dumps({"by": by, "variants": keyed}).encode())
 
     def at(self, controls: Mapping[str, object]) -> str:
-        return self.variants[_key(controls[name] for name in self.by)]
+        data = json.loads(self.encoded)
+        return data["variants"][_key(controls[name] for name in data["by"])]
 
 
 def _key(values: Iterable[object]) -> str:
@@ -42,7 +47,7 @@ def live_html(cells: Iterable[Any], by: tuple[str, ...], render: Callable[[list[
     groups: dict[tuple[object, ...], list[Any]] = {}
     for cell in cells:
         groups.setdefault(tuple(getattr(cell, name) for name in by), []).append(cell)
-    return LiveHtml(by, {_key(key): render(group) for key, group in groups.items()})
+    return LiveHtml.of(by, {key: render(group) for key, group in groups.items()})
 
 
 def sweep(study: Study, progress: Progress = no_progress) -> tuple[Columns, list[Any], Estimates]:

@@ -168,9 +168,10 @@ def conclude(cells: list[Any], study: OwnGraph) -> tuple[str, str, str]:
     return headline if sound else f"No row aims at {effect}.", detail, footnote
 
 
-def numbers_table(study: OwnGraph, cells: pd.DataFrame) -> str:
+def numbers_table(summary: pd.DataFrame, n: int, against: str) -> str:
+    cells = summary[summary.n == n]
     halves = ["never" if math.isnan(n) else f"{n:,.0f}" for n in cells.half_coverage_n]
     columns = {"Term": cells.term, "Verdict": cells.verdict}
     columns |= markup.measures(cells, ["coverage", "expected_coverage", "bias", "empirical_sd", "model_se", "rmse"])
-    caption = f"At n = {cells.n.iloc[0]:,}, against the {study.against} effect, ± Monte Carlo standard error"
+    caption = f"At n = {n:,}, against the {against} effect, ± Monte Carlo standard error"
     return markup.table(columns | {"Below half from n =": halves}, caption)

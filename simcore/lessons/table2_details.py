@@ -61,6 +61,21 @@ def about_one(fit: PrintedRegression) -> str:
     return f"{text} Nothing in the printed table says which rows to trust."
 
 
+@dataclass(frozen=True)
+class OneDataset:
+    printed: str
+    revealed: str  # the same table, with the truth
+    sentence: str
+    table: pd.DataFrame
+
+
+def one_dataset(study: Table2, n: int, confounded: bool, replicate: int) -> OneDataset | None:
+    if (fit := fit_one(study, n, confounded, replicate)) is None:
+        return None
+    printed, revealed = (paper_table(fit, study.level, reveal) for reveal in (False, True))
+    return OneDataset(printed, revealed, about_one(fit), with_truth(fit))
+
+
 def open_path(study: Table2, confounded: bool, term: str) -> Path | None:
     """Arrows whose coefficient is zero carry no bias, so the path avoids them."""
     arrows = study.regression(confounded).model.arrows
@@ -101,10 +116,10 @@ def why(study: Table2, confounded: bool, term: str) -> str:
     )
 
 
-def numbers_table(cells: pd.DataFrame) -> str:
-    """For one n and condition."""
+def numbers_table(summary: pd.DataFrame, n: int, confounded: bool) -> str:
+    cells = summary[(summary.n == n) & (summary.confounded == confounded)]
     names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
-    caption = f"At n = {cells.n.iloc[0]:,} with {CONDITIONS[cells.confounded.iloc[0]]}, ± Monte Carlo standard error"
+    caption = f"At n = {n:,} with {CONDITIONS[confounded]}, ± Monte Carlo standard error"
     return markup.table({"Term": cells.term} | markup.measures(cells, names), caption)
 
 
@@ -130,7 +145,23 @@ def error_domain(summary: pd.DataFrame) -> tuple[float, float]:
     return float(10 ** np.floor(powers.min(axis=None))), float(10 ** np.ceil(powers.max(axis=None)))
 
 
-def how_wrong(summary: pd.DataFrame, confounded: bool) -> str:
+@dataclass(frozen=True)
+class HowWrong:
+    sentence: str
+    errors: dict[str, bytes]
+    domain: tuple[float, float]
+    table: str
+
+
+def how_wrong(summary: pd.DataFrame, n: int, confounded: bool) -> HowWrong:
+    cells = summary[summary.n == n]
+    columns = {"Term": cells.term, "Condition": cells.confounded.map(CONDITIONS)}
+    columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
+    table = markup.table(columns, f"At n = {n:,}, ± Monte Carlo standard error")
+    return HowWrong(about_errors(summary, confounded), error_data(summary), error_domain(summary), table)
+
+
+def about_errors(summary: pd.DataFrame, confounded: bool) -> str:
     cells = summary[(summary.confounded == confounded) & (summary.n == summary.n.max())].set_index("term")
     term = cells.limit_abs_error.idxmax()
     worst = cells.loc[term]

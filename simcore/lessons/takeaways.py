@@ -64,9 +64,9 @@ def _estimators(study: DoubleRobust) -> str:
     )
 
 
-def of_table2(study: Table2, n: int, confounded: bool) -> Takeaway:
-    screen, here = table2.first_screen(study), replace(study, n=[n], confounded=[confounded])
-    cells, live = here.summary(), {"n": n, "confounded": confounded}
+def of_table2(study: Table2, screen: table2.FirstScreen, n: int, confounded: bool) -> Takeaway:
+    here, live = replace(study, n=[n], confounded=[confounded]), {"n": n, "confounded": confounded}
+    cells = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
     where, errors = f"n = {n:,}, {table2_details.CONDITIONS[confounded]}", table2_details.error_data(screen.summary)
     headings = [f"{cell.term}: {percent(cell.coverage)} coverage" for cell in cells.itertuples()]
     error_chart = error_spec(
@@ -79,7 +79,7 @@ def of_table2(study: Table2, n: int, confounded: bool) -> Takeaway:
         DIRECT,
         f"Least squares of Y on {listed(study.terms)}, with {_size(here)}.",
         here,
-        screen.conclusion.at(live) + table2_details.numbers_table(cells),
+        screen.conclusion.at(live) + table2_details.numbers_table(cells, n, confounded),
         [
             Figure(
                 "Intervals against the truth",
@@ -108,8 +108,8 @@ def of_table2(study: Table2, n: int, confounded: bool) -> Takeaway:
     )
 
 
-def of_double_robust(study: DoubleRobust, n: int, *broken: bool) -> Takeaway:
-    screen, here = double_robust.first_screen(study), replace(study, n=[n])
+def of_double_robust(study: DoubleRobust, screen: double_robust.FirstScreen, n: int, *broken: bool) -> Takeaway:
+    here = replace(study, n=[n])
     live, scenario = {"n": n, **dict(zip(BROKEN, broken, strict=True))}, (model(broken[0]), model(broken[1]))
     cells, compared, figures = here.summary(), double_robust_details.comparison(here), []
     for row, intervals in zip(MODELS, screen.intervals, strict=True):
@@ -176,8 +176,8 @@ def of_hard_case(study: DoubleRobust, progress: Progress = no_progress) -> Takea
     )
 
 
-def of_graph(study: OwnGraph, n: int, drawn: tuple[str, ...]) -> Takeaway:
-    run, here, live = own_graph.simulation(study, drawn), replace(study, n=[n]), {"n": n}
+def of_graph(study: OwnGraph, run: own_graph.Simulation, n: int, drawn: tuple[str, ...]) -> Takeaway:
+    here, live = replace(study, n=[n]), {"n": n}
     cells, regression = run.summary[run.summary.n == n], study.regression
     coverage = cells.set_index("term").coverage
     rows = "".join(
@@ -192,7 +192,7 @@ def of_graph(study: OwnGraph, n: int, drawn: tuple[str, ...]) -> Takeaway:
         f"Each term's {study.against} effect on {regression.outcome}.",
         f"Least squares of {regression.outcome} on {listed(regression.terms)}, with {_size(here)}.",
         here,
-        rows + own_graph.numbers_table(study, cells),
+        rows + own_graph.numbers_table(run.summary, n, study.against),
         [
             Figure(
                 f"Intervals against the {study.against} effect",

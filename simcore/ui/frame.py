@@ -9,7 +9,7 @@ from simcore import inputs
 from simcore.lessons.guides import GUIDES, answer
 from simcore.ui.live import component
 from simcore.ui.view import Setting, View, open_view
-from simcore.ui.widgets import LARGE, WEB
+from simcore.ui.widgets import LARGE, web_text
 from simcore.ui.work import compute
 
 
@@ -34,7 +34,7 @@ def open_lesson(page: str, settings: Mapping[str, Setting]) -> View:
 def heading(view: View, title: str) -> None:
     """Goes first in the first screen."""
     step = view.values.get("step", 0)
-    styles = [(WEB / "lecture.css").read_text("utf-8")] * view["lecture"]
+    styles = [web_text("lecture.css")] * view["lecture"]
     with st.container(key="nl-heading"):
         if step:
             styles.append(_guide(view, title))

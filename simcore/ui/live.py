@@ -9,7 +9,7 @@ from streamlit import runtime
 
 from simcore.lessons.live import LiveHtml
 from simcore.ui.view import View
-from simcore.ui.widgets import WEB
+from simcore.ui.widgets import web_text
 
 
 def component(name: str) -> Any:
@@ -20,7 +20,7 @@ def component(name: str) -> Any:
 @cache
 def _register(name: str, registry: object) -> Any:
     """Once for each registry: a server has one, and each page under test its own."""
-    return st.components.v2.component(name, js=(WEB / f"{name}.js").read_text("utf-8"), isolate_styles=False)
+    return st.components.v2.component(name, js=web_text(f"{name}.js"), isolate_styles=False)
 
 
 def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str] | None = None, n: int = 0) -> None:
@@ -44,5 +44,5 @@ def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str
 
 def live(html: LiveHtml | str, key: str) -> None:
     """Show the variant that matches the live controls. Unlike st.html this keeps SVG, so escape what goes in."""
-    html = LiveHtml((), {"[]": html}) if isinstance(html, str) else html
-    component("live")(key=key, data={"by": html.by, "variants": html.variants})
+    html = LiveHtml.of((), {(): html}) if isinstance(html, str) else html
+    component("live")(key=key, data=html.encoded)

@@ -14,13 +14,13 @@ from simcore.ui import work
 from simcore.ui.host import ACCESS
 from simcore.ui.jobs import queue
 from simcore.ui.warm import warm_up
-from simcore.ui.widgets import LARGE, WEB, notice
+from simcore.ui.widgets import LARGE, notice, web_text
 
 
 def show(pages: Sequence[Any]) -> None:
     page = st.navigation(list(pages), position="top")
-    st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=WEB / "icon.svg", layout="wide")
-    st.html(WEB / "style.css")
+    st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=web_text("icon.svg"), layout="wide")
+    st.html(f"<style>{web_text('style.css')}</style>")
     st.session_state[LARGE] = False
     page.run()
 

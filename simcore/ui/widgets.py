@@ -1,7 +1,7 @@
 """Small pieces of a page."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from html import escape
 from pathlib import Path
 
@@ -15,6 +15,11 @@ from simcore.ui import work
 
 WEB = Path(__file__).parent / "web"
 LARGE = "large type"  # in the session, for the length of a run
+
+
+@cache
+def web_text(name: str) -> str:
+    return (WEB / name).read_text("utf-8")
 
 
 def notice(text: str) -> None:

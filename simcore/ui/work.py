@@ -2,7 +2,6 @@
 
 import multiprocessing
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -12,18 +11,18 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from simcore.memory import Memory
 from simcore.pool import Lane
 from simcore.processes import cores
 
 T = TypeVar("T")
-REMEMBERED = 300  # results; the largest usual one is a third of a megabyte
 PATIENCE = 0.4  # seconds before a progress bar appears
 PRELOAD = [
     f"simcore.lessons.{name}" for name in ("takeaways", "exercises", "guides", "double_robust_steps", "exact_fit")
 ]
 
 _lanes: dict[bool, Lane] = {}  # by whether the work is slow; empty without a server, when work is done on the spot
-_tasks: OrderedDict[Hashable, tuple[int, Future[Any]]] = OrderedDict()
+_tasks: Memory[tuple[int, Future[Any]]] = Memory(200, 400)  # a first screen, the largest usual result, is 0.3 MB
 _lock = threading.Lock()
 
 
@@ -52,12 +51,9 @@ def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key
     place, crashes = None, 0
     while True:
         with _lock:
-            if key not in _tasks or _lost(_tasks[key][1]):
-                _tasks[key] = _lanes[slow].submit(function, arguments)
-            _tasks.move_to_end(key)
-            task, future = _tasks[key]
-            if len(_tasks) > REMEMBERED:
-                _tasks.popitem(last=False)
+            if (known := _tasks.get(key)) is None or _lost(known[1]):
+                _tasks.put(key, known := _lanes[slow].submit(function, arguments))
+        task, future = known
         try:
             while not future.done() and not wait([future], PATIENCE).done:
                 if run := get_script_run_ctx(suppress_warning=True):

@@ -3,9 +3,10 @@
 export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".nl-live") ?? parentElement.appendChild(document.createElement("div"));
   root.className = "nl-live";
+  const { by, variants } = JSON.parse(new TextDecoder().decode(data));
 
   function show() {
-    const html = data.variants[JSON.stringify(data.by.map((name) => document.body.value?.[name]))];
+    const html = variants[JSON.stringify(by.map((name) => document.body.value?.[name]))];
     if (html !== undefined && html !== root.shown) root.innerHTML = root.shown = html;
   }
 
