@@ -22,32 +22,40 @@ from tests import harness
 
 PAUSE = 3.0  # seconds between one visitor's actions
 SIZES = [100, 500, 2500, 10_000, 1_000_000]
-# The views that a class moves between. One action in five adds a seed that no one has used, which is the dearest
-# change there is: the server simulates every stop of the slider.
+HOMEWORK = ["exercises", "take"]
+# The views that a class moves between: every tab of every lesson. An uncached action adds a seed that no one has used,
+# which is the dearest change there is: the server simulates every stop of the slider.
 VIEWS: dict[str, dict[str, list]] = {
-    "table2": {"n": SIZES, "confounded": ["true", "false"], "tab": ["dataset", "why", "error", "published", "numbers"]},
+    "table2": {
+        "n": SIZES,
+        "confounded": ["true", "false"],
+        "tab": ["dataset", "why", "error", "published", "numbers", *HOMEWORK],
+    },
     "double-robust": {
         "n": SIZES,
         "outcome_wrong": ["true", "false"],
-        "tab": ["results", "why", "steps", "diagnostics"],
+        "tab": ["results", "why", "steps", "diagnostics", "hard", "limits", *HOMEWORK],
     },
-    "your-graph": {"n": SIZES, "example": ["stroke", "table2", "m-bias", "mediator"]},
-    "exact-study": {"tab": ["results", "program", "runs"]},
+    "your-graph": {"n": SIZES, "example": ["stroke", "table2", "m-bias", "mediator"], "tab": ["numbers", *HOMEWORK]},
+    "exact-study": {"tab": ["results", "fit", "program", "runs", "take"]},
     "": {"n": SIZES, "confounded": ["true", "false"]},  # the plain page
 }
 LESSONS = ["table2", "double-robust", "your-graph"] * 3 + ["exact-study"]
+# Shares of each page's actions. A seed costs the exact study's page nothing, so the others make up the one in five.
+UNCACHED = dict.fromkeys(LESSONS, 2 / 9) | {"exact-study": 0, "": 1 / 5}
 _seeds = itertools.count(1000)
 
 
 async def _visitor(
     url: str, page: str, number: int, seconds: float, fixed: dict[str, str]
 ) -> tuple[list[float], list[str]]:
-    rng, times = random.Random(number), []
+    rng, times = random.Random(f"{number} {next(_seeds)}"), []
+    owed = rng.random()  # of an uncached action
     await asyncio.sleep(rng.uniform(0, PAUSE))
     async with visit(url, page) as visitor:
         await visitor.act(fixed)
         due = time.monotonic()
-        for action in range(round(seconds / PAUSE)):
+        for _ in range(round(seconds / PAUSE)):
             due += rng.uniform(0.5, 1.5) * PAUSE
             for fragment, interval in list(visitor.polls.items())[:1]:
                 while time.monotonic() + interval < due:
@@ -55,9 +63,8 @@ async def _visitor(
                     await visitor.act(fragment=fragment)
             await asyncio.sleep(due - time.monotonic())
             query = {name: rng.choice(values) for name, values in VIEWS[page].items()} | fixed
-            times.append(
-                await visitor.act(query | ({"seed": next(_seeds)} if (action + number // 10 + number) % 5 == 0 else {}))
-            )
+            uncached, owed = divmod(owed + UNCACHED[page], 1)
+            times.append(await visitor.act(query | ({"seed": next(_seeds)} if uncached else {})))
     return times, visitor.errors
 
 

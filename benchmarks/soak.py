@@ -7,28 +7,27 @@ import psutil
 
 from benchmarks.load import crowd, workshop
 from benchmarks.timing import report
+from simcore.exact.store import Store
 
 
-def megabytes(server: psutil.Process) -> float:
+def megabytes(*processes: psutil.Process) -> float:
     """Proportional set size, which counts shared pages once. Linux only."""
     total = 0
-    for process in (server, *server.children(recursive=True)):
+    for process in processes:
         with contextlib.suppress(psutil.Error):
             total += process.memory_full_info().pss
     return total / 2**20
 
 
 def main() -> None:
-    sizes = []
+    sizes, slowest, failures = [], 0.0, 0
     with workshop() as (server, job):
-        start = time.monotonic()
+        start, process = time.monotonic(), psutil.Process(server.process.pid)
         while time.monotonic() < start + 20 * 60:
             _, p95, errors = crowd(server.url, 100, 90, job)
-            sizes.append(megabytes(psutil.Process(server.process.pid)))
-            report(
-                f"minute {(time.monotonic() - start) / 60:.0f}",
-                sizes[-1],
-                " MB",
-                f"p95 {1000 * p95:.0f} ms, {len(errors)} errors {set(errors)}",
-            )
+            sizes.append(megabytes(process, *process.children(recursive=True)))
+            slowest, failures = max(slowest, p95), failures + len(errors)
+            detail = f"server {megabytes(process):.0f} MB, {Store().jobs()[0].done:,} fits, p95 {1000 * p95:.0f} ms"
+            report(f"minute {(time.monotonic() - start) / 60:.0f}", sizes[-1], " MB", f"{detail} {set(errors) or ''}")
     report("peak", max(sizes), " MB", f"{sizes[-1] - sizes[len(sizes) // 2]:+.0f} MB over the second half", most=1000)
+    report("the worst p95", 1000 * slowest, " ms", f"{failures} errors", most=300)
