@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from benchmarks.browser import HERE, PLAIN, PLAIN_OPTIONS
-from benchmarks.timing import report
-from benchmarks.visitor import visit
+from benchmarks.timing import report, seconds
+from benchmarks.visitor import fetch, visit
 from simcore import Table2
 from simcore.exact.requests import Request
 from simcore.exact.store import Store
@@ -111,9 +111,26 @@ def rush(url: str, students: int) -> float:
     async def run() -> None:
         await asyncio.gather(*(draw(url, f"student {i}") for i in range(students)))
 
-    start = time.perf_counter()
-    asyncio.run(run())
-    return time.perf_counter() - start
+    return seconds(lambda: asyncio.run(run()))
+
+
+def together(
+    url: str, students: int, page: str, query: dict[str, object], own_seeds: bool = False, file: str = ""
+) -> float:
+    """Seconds until the last is served, when a whole class opens one view at once, and perhaps downloads a file."""
+
+    async def student() -> None:
+        async with visit(url, page) as visitor:
+            await visitor.act(query | ({"seed": next(_seeds)} if own_seeds else {}))
+            if visitor.errors:
+                raise RuntimeError(visitor.errors)
+            if file:
+                await asyncio.to_thread(fetch, url, await visitor.prepare(file))
+
+    async def run() -> None:
+        await asyncio.gather(*(student() for _ in range(students)))
+
+    return seconds(lambda: asyncio.run(run()))
 
 
 def main() -> None:
@@ -122,6 +139,10 @@ def main() -> None:
         Room().open(design_for(Table2(n=[2500], confounded=[True]), "Z"))
         took, drawn = rush(server.url, 100), len(Room().draws(Room().rounds()[0].id))
         report("100 students join and draw", took, " s", f"{drawn} draws", most=10)
+        report("100 open Table 2 at once", together(server.url, 100, "table2", {}), " s")
+        report("100 type their own seed at once", together(server.url, 100, "table2", {}, own_seeds=True), " s")
+        took = together(server.url, 100, "table2", {"tab": "take"}, file="Handout (HTML)")
+        report("100 download the handout at once", took, " s")
         for visitors in (100, 150, 200, 300):
             median, p95, errors = crowd(server.url, visitors, 60 if visitors == 100 else 30, job)
             detail = f"median {1000 * median:.0f} ms, {len(errors)} errors {set(errors) or ''}"

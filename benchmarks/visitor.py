@@ -4,9 +4,10 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from http.client import HTTPConnection
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -19,16 +20,35 @@ KEPT_RUNS = 2  # a browser forgets a cached message that this many runs have not
 
 class Visitor:
     def __init__(self, socket: ClientConnection, page: str) -> None:
-        self.socket, self.page, self.query = socket, page, ""
+        self.socket, self.page, self.query, self.session = socket, page, "", ""
         self.cache: dict[str, tuple[int, ForwardMsg]] = {}
         self.runs = 0
         self.elements: list[Any] = []  # of the last run
         self.polls: dict[str, float] = {}  # fragments that the page asked to have rerun, and how often
         self.errors: list[str] = []
 
-    def widget(self, label: str) -> str:
+    def _labelled(self, label: str) -> Any:
         widgets = (getattr(element, element.WhichOneof("type")) for element in self.elements)
-        return next(widget.id for widget in widgets if getattr(widget, "label", "") == label)
+        return next(widget for widget in widgets if getattr(widget, "label", "") == label)
+
+    def widget(self, label: str) -> str:
+        return self._labelled(label).id
+
+    async def prepare(self, label: str) -> str:
+        """Press a download button, and return the path at which its file waits."""
+        message = BackMsg()
+        request = message.backend_operation_request
+        request.session_id, request.deferred_file.file_id = self.session, self._labelled(label).deferred_file_id
+        await self.socket.send(message.SerializeToString())
+        async with asyncio.timeout(120):
+            while not (answer := await self._receive()).HasField("backend_operation_response"):
+                pass
+        if problem := answer.backend_operation_response.error_msg:
+            raise RuntimeError(problem)
+        return answer.backend_operation_response.deferred_file.url
+
+    async def _receive(self) -> ForwardMsg:
+        return ForwardMsg.FromString(await self.socket.recv(decode=False))
 
     async def act(
         self,
@@ -51,7 +71,7 @@ class Visitor:
         start = time.perf_counter()
         await self.socket.send(message.SerializeToString())
         async with asyncio.timeout(120):
-            while not self._finished(ForwardMsg.FromString(await self.socket.recv(decode=False))):
+            while not self._finished(await self._receive()):
                 pass
         self.cache = {key: kept for key, kept in self.cache.items() if self.runs - kept[0] <= KEPT_RUNS}
         return time.perf_counter() - start
@@ -66,11 +86,21 @@ class Visitor:
             self.elements.append(element := message.delta.new_element)
             if element.HasField("exception") or 'role="alert"' in element.html.body:
                 self.errors.append(element.exception.message or element.html.body)
+        elif kind == "new_session":
+            self.session = message.new_session.initialize.session_id
         elif kind == "page_info_changed":
             self.query = message.page_info_changed.query_string
         elif kind == "auto_rerun":
             self.polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
         return kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+
+
+def fetch(url: str, path: str) -> bytes:
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=120)) as connection:
+        connection.request("GET", path)
+        if (response := connection.getresponse()).status != 200:
+            raise RuntimeError(f"{path} gave {response.status}")
+        return response.read()
 
 
 @asynccontextmanager

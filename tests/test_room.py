@@ -12,7 +12,7 @@ from simcore.lessons import room as lesson
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from simcore.room.venue import join_link, results_will_vanish
-from simcore.ui import shell
+from simcore.ui import adjustments
 
 
 def opened(design=None):
@@ -137,5 +137,5 @@ def test_a_proxy_is_noticed_by_any_of_its_traces():
 def test_a_foreign_origin_is_refused_without_looking_anything_up(monkeypatch):
     for name in ("get_external_ip", "get_internal_ip"):
         monkeypatch.setattr(net_util, name, pytest.fail)
-    shell.stay_offline()
+    adjustments.stay_offline()
     assert not is_url_from_allowed_origins("https://elsewhere.example")

@@ -7,8 +7,8 @@ import psutil
 import pyarrow as pa
 import pytest
 
-from benchmarks.load import rush
-from benchmarks.visitor import visit
+from benchmarks.load import rush, together
+from benchmarks.visitor import fetch, visit
 from simcore import Table2
 from simcore.exact.requests import Request
 from simcore.exact.store import Store
@@ -109,10 +109,30 @@ def test_a_refreshing_page_can_show_progress_for_a_slow_report(stan, home):
             visitor.elements.clear()
             await asyncio.sleep(2)
             await visitor.act(fragment=next(iter(visitor.polls)))
-            assert "Simulating" in str(visitor.elements)
+            assert any(
+                element.HasField("progress") and "imulati" in element.progress.text for element in visitor.elements
+            )
             assert visitor.errors == []
 
     with harness.server(home, [sys.executable, "-c", impatient, "--port"]) as server:
         job = Store().submit(Request("study", Table2()))
         until(lambda: Store().job(job).done)
         asyncio.run(watch(server.url, job))
+
+
+def test_a_file_waits_to_be_fetched_while_other_people_click(server):
+    async def download():
+        async with visit(server.url, "table2") as student, visit(server.url, "table2") as other:
+            await student.act({})
+            path = await student.prepare("Download this table")
+            for n in (250, 500, 1000):
+                await other.act({"n": n})
+            return fetch(server.url, path)
+
+    assert asyncio.run(download()).startswith(b"term,")
+
+
+def test_a_class_can_all_ask_for_long_work_at_once(server):
+    together(server.url, 40, "table2", {"n": 250_000}, own_seeds=True)
+    together(server.url, 40, "table2", {"tab": "take"}, file="Handout (HTML)")
+    assert "Traceback" not in server.log

@@ -17,7 +17,7 @@ from simcore.lessons.table2_details import CONDITIONS, stars
 from simcore.lessons.wording import counted, level_percent, number, percent
 from simcore.performance import summarise
 from simcore.room.rounds import FIELDS, Design
-from simcore.room.store import Draw, Round
+from simcore.room.store import Draw, Room, Round
 
 
 def shown(name: str) -> str:
@@ -108,6 +108,11 @@ def table(round_: Round, draws: list[Draw]) -> pd.DataFrame:
         found["hit"] = found.truth.between(found.lower, found.upper).astype(object).where(found.estimate.notna())
         found["settings"] = json.dumps(design.settings | design.scenario)
     return found.assign(predicted_for=design.focus)
+
+
+def stored_table(round_: Round) -> pd.DataFrame:
+    """With every draw made so far."""
+    return table(round_, Room().draws(round_.id))
 
 
 def chart_data(round_: Round, draws: list[Draw]) -> bytes:

@@ -100,14 +100,16 @@ def _open(room: Room, view: View, focus: str) -> None:
 
 
 def past_rounds(room: Room) -> None:
-    rounds = [(round_, room.draws(round_.id)) for round_ in room.rounds()]
-    if rounds:
-        st.html(lesson.comparison(rounds))
-    for round_, draws in rounds:
+    """The open round is not compared, because its figures move and this part of the page does not."""
+    rounds = room.rounds()
+    closed = rounds if rounds and rounds[0].revealed else rounds[1:]
+    if closed:
+        st.html(lesson.comparison([(round_, room.draws(round_.id)) for round_ in closed]))
+    for round_ in rounds:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"Round {round_.id}", width=90)
-            download("Download", f"round-{round_.id}", lesson.table(round_, draws))
-            if not round_.revealed and round_ is not rounds[0][0]:
+            download("Download", f"round-{round_.id}", partial(lesson.stored_table, round_), slow=False)
+            if not round_.revealed and round_ in closed:
                 st.button("Reveal", key=f"reveal-{round_.id}", on_click=host_only(room.reveal), args=[round_.id])
             delete_button(f"delete-round-{round_.id}", partial(room.delete, round_.id))
 

@@ -6,11 +6,10 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
-from streamlit import net_util
 
 from simcore.database import StorageError
 from simcore.inputs import InputError
-from simcore.ui import work
+from simcore.ui import adjustments, work
 from simcore.ui.host import ACCESS
 from simcore.ui.jobs import queue
 from simcore.ui.warm import warm_up
@@ -36,13 +35,10 @@ def explain(error: Exception) -> bool:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    stay_offline()
+    adjustments.stay_offline()
+    adjustments.keep_downloads()
+    adjustments.widen_downloads()
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
     with work.workers(), queue().serving():
         warm_up()
         yield
-
-
-def stay_offline() -> None:
-    """Streamlit looks up this machine's addresses on the internet, for its banner and to judge a foreign origin."""
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]

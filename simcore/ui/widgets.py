@@ -37,8 +37,8 @@ def chart(spec: Spec, alt: str, **datasets: bytes) -> None:
     st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=alt)
 
 
-def download(label: str, name: str, table: pd.DataFrame | Callable[[], pd.DataFrame]) -> None:
+def download(label: str, name: str, table: pd.DataFrame | Callable[[], pd.DataFrame], slow: bool = True) -> None:
     """A CSV button. A function is called only on a click, in a worker process, so it must be picklable."""
-    content = partial(work.once, csv_of, table) if callable(table) else partial(csv_of, table)
+    content = partial(work.once, csv_of, table, slow=slow) if callable(table) else partial(csv_of, table)
     key = f"download-{name}"
     st.download_button(label, content, f"{name}.csv", "text/csv", key=key, on_click="ignore")

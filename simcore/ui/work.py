@@ -1,12 +1,14 @@
 """Run a page's computation in the worker processes, and remember the results for every visitor."""
 
 import multiprocessing
+import pickle
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -16,6 +18,7 @@ from simcore.pool import Lane
 from simcore.processes import cores
 
 T = TypeVar("T")
+LONGEST_LINE = 300  # tasks in each lane. A visitor has one at a time, so a whole class can ask at once
 PATIENCE = 0.4  # seconds before a progress bar appears
 PRELOAD = [
     f"simcore.lessons.{name}" for name in ("takeaways", "exercises", "guides", "double_robust_steps", "exact_fit")
@@ -23,12 +26,15 @@ PRELOAD = [
 
 _lanes: dict[bool, Lane] = {}  # by whether the work is slow; empty without a server, when work is done on the spot
 _tasks: Memory[tuple[int, Future[Any]]] = Memory(200, 400)  # a first screen, the largest usual result, is 0.3 MB
+_awaited: WeakValueDictionary[bytes, Future[Any]] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
 @contextmanager
 def workers() -> Iterator[None]:
-    _lanes.update({False: Lane(min(cores() + 1, 4), 5, 400, PRELOAD), True: Lane(1, 10, 12, PRELOAD)})
+    _lanes.update(
+        {False: Lane(min(cores() + 1, 4), 5, LONGEST_LINE, PRELOAD), True: Lane(1, 10, LONGEST_LINE, PRELOAD)}
+    )
     try:
         yield
     finally:
@@ -39,8 +45,14 @@ def workers() -> Iterator[None]:
 
 
 def once(function: Callable[..., T], *arguments: Any, slow: bool = True) -> T:
-    """For a download or a callback: nothing is remembered, and nothing is drawn."""
-    return _lanes[slow].submit(function, arguments)[1].result() if _lanes else function(*arguments)
+    """For a download or a callback: nothing is remembered or drawn, but those who ask at once share the work."""
+    if not _lanes:
+        return function(*arguments)
+    key = pickle.dumps((function, arguments))
+    with _lock:
+        if (future := _awaited.get(key)) is None or future.done():
+            future = _awaited[key] = _lanes[slow].submit(function, arguments)[1]
+    return future.result()
 
 
 def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key: Hashable = None) -> T:
@@ -59,7 +71,8 @@ def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key
                 if run := get_script_run_ctx(suppress_warning=True):
                     # At the bottom it moves nothing and is always in sight, but a fragment may not write there.
                     place = place or (st.empty() if run.fragment_ids_this_run else st.bottom.empty())
-                    place.progress(_lanes[slow].share_done(task), "Simulating…")
+                    doing = "Simulating…" if future.running() else "Waiting for other people's simulations…"
+                    place.progress(_lanes[slow].share_done(task), doing)
             result = future.result()
         except CancelledError:
             continue  # whoever asked first has moved on

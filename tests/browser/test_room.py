@@ -36,6 +36,8 @@ def test_a_host_and_two_students_play_a_round_across_a_restart(visit, home):
         assert not any(re.search("Truth|missed|Reveal", page.inner_text("body")) for page in (first, second))
         host.get_by_text("Nicknames").click()
         expect(host.get_by_text("<b>*me*</b>")).to_be_visible()
+        so_far = pd.read_csv(downloaded(host, re.compile("^Download$")))
+        assert (len(so_far), "truth" in so_far) == (10, False)
         assert KEY not in host.url + host.content()
 
         host.get_by_role("button", name="Reveal the truth").click()
@@ -52,6 +54,7 @@ def test_a_host_and_two_students_play_a_round_across_a_restart(visit, home):
         assert (len(table), set(table.query("term == 'Z'").truth)) == (10, {0})
         host.get_by_role("button", name="Open a round").click()
         expect(first.get_by_role("button", name="Yes, it will")).to_be_visible()
+        host.get_by_role("button", name="Reveal the truth").click()
         expect(host.get_by_role("region", name="Rounds compared").locator("tbody tr")).to_have_count(2)
         host.get_by_role("button", name="Delete").last.click()
         host.get_by_role("button", name="Delete for good").click()

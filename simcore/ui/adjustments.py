@@ -1,0 +1,37 @@
+"""Where Streamlit's own behaviour does not suit a full room with no internet, and it has no option to change it."""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from streamlit import net_util, runtime
+
+from simcore.ui.work import LONGEST_LINE
+
+SWEEP = 10  # seconds: the least time that a browser has to fetch a file
+
+
+def stay_offline() -> None:
+    """Streamlit looks up this machine's addresses on the internet, for its banner and to judge a foreign origin."""
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def keep_downloads() -> None:
+    """Streamlit sweeps after everyone's every click, and two sweeps delete a file that is waiting to be fetched."""
+    files, lock, due = runtime.get_instance().media_file_mgr, threading.Lock(), 0.0
+    sweep = files.remove_orphaned_files
+
+    def seldom() -> None:
+        nonlocal due
+        with lock:
+            if time.monotonic() >= due:
+                sweep()
+                due = time.monotonic() + SWEEP
+
+    files.remove_orphaned_files = seldom  # type: ignore[method-assign]
+
+
+def widen_downloads() -> None:
+    """Each download holds one of the loop's few threads while it waits, so slow ones would keep quick ones out."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LONGEST_LINE + 8))
