@@ -17,7 +17,7 @@ from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import draw_another, folded_settings, number_box, table2_settings
 from simcore.ui.view import Setting
-from simcore.ui.widgets import chart, download, notice, prose
+from simcore.ui.widgets import chart, download, prose
 from simcore.ui.work import compute
 
 TABS = {
@@ -89,7 +89,7 @@ def one_dataset() -> None:
         draw_another(view)
         download_rows(f"table2-dataset-{replicate}", n, partial(study.dataset, n, confounded, replicate))
     if (fit := compute(details.one_dataset, study, n, confounded, replicate, slow=n > 100_000)) is None:
-        notice("This dataset cannot be fitted: X is the same in every row. Draw another.")
+        st.info("This dataset cannot be fitted: X is the same in every row. Draw another.")
         return
     st.html(fit.revealed if view["reveal"] else fit.printed)
     if view["reveal"]:
