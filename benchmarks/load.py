@@ -114,6 +114,12 @@ def rush(url: str, students: int) -> float:
     return seconds(lambda: asyncio.run(run()))
 
 
+def play_round(url: str) -> tuple[float, int]:
+    """Seconds for a hundred students to draw in a new round, and the draws that were stored."""
+    Room().open(design_for(Table2(n=[2500], confounded=[True]), "Z"))
+    return rush(url, 100), len(Room().draws(Room().rounds()[0].id))
+
+
 def together(
     url: str, students: int, page: str, query: dict[str, object], own_seeds: bool = False, file: str = ""
 ) -> float:
@@ -136,8 +142,7 @@ def together(
 def main() -> None:
     held = 0
     with workshop() as (server, job):
-        Room().open(design_for(Table2(n=[2500], confounded=[True]), "Z"))
-        took, drawn = rush(server.url, 100), len(Room().draws(Room().rounds()[0].id))
+        took, drawn = play_round(server.url)
         report("100 students join and draw", took, " s", f"{drawn} draws", most=10)
         report("100 open Table 2 at once", together(server.url, 100, "table2", {}), " s")
         report("100 type their own seed at once", together(server.url, 100, "table2", {}, own_seeds=True), " s")

@@ -1,11 +1,11 @@
-"""Twenty minutes of a hundred visitors and a Stan job, watching the memory of the server and all its processes."""
+"""Twenty minutes of a hundred visitors, with rounds, downloads and a Stan job, watching every process's memory."""
 
 import contextlib
 import time
 
 import psutil
 
-from benchmarks.load import crowd, workshop
+from benchmarks.load import LESSONS, crowd, play_round, together, workshop
 from benchmarks.timing import report
 from simcore.exact.store import Store
 
@@ -24,6 +24,9 @@ def main() -> None:
     with workshop() as (server, job):
         start, process = time.monotonic(), psutil.Process(server.process.pid)
         while time.monotonic() < start + 20 * 60:
+            play_round(server.url)
+            for file in ("Handout (HTML)", "Every replicate (CSV)"):
+                together(server.url, 10, LESSONS[len(sizes) % 3], {"tab": "take"}, own_seeds=True, file=file)
             _, p95, errors = crowd(server.url, 100, 90, job)
             sizes.append(megabytes(process, *process.children(recursive=True)))
             slowest, failures = max(slowest, p95), failures + len(errors)

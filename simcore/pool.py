@@ -1,5 +1,6 @@
 """Computation for the dashboard, in low-priority processes, so that the server's own stays free to answer."""
 
+import gc
 import inspect
 import itertools
 import multiprocessing
@@ -11,7 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from simcore.inputs import InputError
-from simcore.processes import ONE_THREAD, give_way, when_orphaned
+from simcore.processes import LEAN, give_way, when_orphaned
 
 _report: Any = None  # in a worker: the shared (task, share done)
 
@@ -19,6 +20,7 @@ _report: Any = None  # in a worker: the shared (task, share done)
 def _start_worker(niceness: int, report: Any) -> None:
     global _report
     _report = report
+    gc.freeze()  # or the collector would write to, and so copy, the pages shared with the parent
     give_way(niceness)
     when_orphaned(lambda: os._exit(1))
 
@@ -44,7 +46,7 @@ class Lane:
         self.pool = self._new_pool()
 
     def _new_pool(self) -> ProcessPoolExecutor:
-        os.environ.update(ONE_THREAD)
+        os.environ.update(LEAN)
         return ProcessPoolExecutor(self.workers, self.context, _start_worker, (self.niceness, self.report))
 
     def submit(self, function: Callable[..., Any], arguments: Sequence[Any]) -> tuple[int, Future[Any]]:

@@ -8,7 +8,10 @@ import sys
 import threading
 from collections.abc import Callable
 
-ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# A worker's environment: one thread, and one heap, because every further heap keeps its own freed memory.
+LEAN = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX"], "1") | {
+    "ARROW_DEFAULT_MEMORY_POOL": "system"
+}
 
 
 def cores() -> int:

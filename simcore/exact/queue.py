@@ -18,7 +18,7 @@ from simcore.exact.requests import Request
 from simcore.exact.store import Job, Store
 from simcore.folders import PACKAGE
 from simcore.inputs import InputError, Whole
-from simcore.processes import ONE_THREAD, cores, end_group
+from simcore.processes import LEAN, cores, end_group
 
 WORKERS = Whole("workers", 1, 64)
 MOST_CRASHES = 3  # in a row, with no fit finished between them
@@ -112,7 +112,7 @@ class Queue:
 
     def _watch(self, job: str) -> tuple[int, str]:
         command = [sys.executable, "-m", runner.__name__, job, str(self.workers)]
-        pipe, environment = subprocess.PIPE, os.environ | ONE_THREAD | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
+        pipe, environment = subprocess.PIPE, os.environ | LEAN | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
         with subprocess.Popen(
             command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0, text=True
         ) as process:

@@ -5,6 +5,7 @@ or no longer wanted, or when standard input closes, which it does when the paren
 carries the reason for a failure, because a full disk cannot store it.
 """
 
+import gc
 import multiprocessing
 import os
 import select
@@ -42,6 +43,7 @@ def job_lock(job: str) -> FileLock:
 
 
 def _start_worker() -> None:
+    gc.freeze()
     give_way(19)
     only_when_idle()
     when_orphaned(lambda: end_group(0, signal.SIGKILL))
