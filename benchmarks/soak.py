@@ -20,7 +20,8 @@ def megabytes(*processes: psutil.Process) -> float:
 
 
 def main() -> None:
-    sizes, slowest, failures = [], 0.0, 0
+    sizes: list[float] = []
+    slowest, failures = 0.0, 0
     with workshop() as (server, job):
         start, process = time.monotonic(), psutil.Process(server.process.pid)
         while time.monotonic() < start + 20 * 60:
