@@ -100,6 +100,18 @@ def test_the_saturated_propensity_fails_exactly_when_a_pattern_lacks_an_arm():
     assert 0 < fitted.mean() < 1
 
 
+def test_one_in_twenty_is_neither_extreme_nor_clipped():
+    study = DoubleRobust(n=80, replicates=2000, steepness=2, bound=0.05)
+    (batch,) = study.workshop.draw(80, 2000, study.seed)
+    arms = batch.cells.count.reshape(-1, 4, 2)
+    rarer, rows = arms.min(axis=2), arms.sum(axis=2)
+    fitted = rarer.all(axis=1)
+    assert (20 * rarer == rows)[fitted].any()
+    found = study.simulate().where(propensity="right", estimator="ipw").values
+    for name in ("extreme_share", "clipped_share"):
+        np.testing.assert_allclose(found[name][0, fitted], (rows * (20 * rarer < rows)).sum(axis=1)[fitted] / 80)
+
+
 @pytest.mark.parametrize(
     "settings",
     [{"n": 10}, {"n": 20}, {"n": 20, "steepness": 6}, {"n": 300, "steepness": 6, "propensity_interaction": 3}]

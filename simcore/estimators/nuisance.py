@@ -12,6 +12,7 @@ from simcore.sampling.cells import Cells
 
 NEWTON_STEPS = 25  # a separated fit gains about one unit of log-odds a step, for ever
 CONVERGED = 1e-5  # the last step's root-mean-square change in log-odds; what remains is about its square
+TIE = 1e-8  # a fit of 1 in 20 is at a threshold of 0.05 and not past it, whichever way it was rounded
 LARGEST_LOG_ODDS = 100  # keeps the powers of the weights finite
 
 
@@ -43,15 +44,39 @@ class Design:
     def _products(self) -> Array:
         return (self.columns[:, None] * self.columns).reshape(-1, self.columns.shape[1])
 
+    @cached_property
+    def patterns(self) -> tuple["Design", Array]:
+        """A shared design's distinct cells, and a 0/1 matrix of the cells that each one pools."""
+        columns, pattern = np.unique(self.columns, axis=1, return_inverse=True)
+        return Design(columns), np.eye(columns.shape[1])[:, pattern]
+
+    @cached_property
+    def saturated(self) -> bool:
+        return np.linalg.matrix_rank(self.columns) == len(self.columns) == self.columns.shape[1]
+
     def keep(self, replicates: NDArray) -> "Design":
         return self if self.columns.ndim == 2 else Design(self.columns[replicates])
 
 
 def logistic_regression(cells: Cells, design: Design) -> Array:
-    """Fitted log-odds of treatment, (replicates, cells), by Newton's method. NaN unless it converges."""
+    """Fitted log-odds of treatment, (replicates, cells). NaN where the likelihood has no maximum."""
     count, successes = np.broadcast_to(cells.count, cells.mean.shape), cells.count * cells.treated
+    if design.columns.ndim == 3:
+        return _newton(count, successes, design)
+    design, pooling = design.patterns
+    count, successes, failures = ((pooling @ values.T).T for values in (count, successes, count - successes))
+    log_odds = _observed_log_odds(successes, failures) if design.saturated else _newton(count, successes, design)
+    return (pooling.T @ log_odds.T).T
+
+
+def _observed_log_odds(successes: Array, failures: Array) -> Array:
+    mixed = (np.minimum(successes, failures) > 0).all(axis=1, keepdims=True)
+    return np.log(np.where(mixed, successes, np.nan) / failures)
+
+
+def _newton(count: Array, successes: Array, design: Design) -> Array:
     # The start is zero. From the patterns' observed log-odds, a badly wrong model's steps can overshoot for ever.
-    fitted, log_odds, chance = (np.full_like(cells.mean, start, float) for start in (np.nan, 0, 0.5))
+    fitted, log_odds, chance = (np.full_like(successes, start, float) for start in (np.nan, 0, 0.5))
     active = np.arange(len(count))
     for _ in range(NEWTON_STEPS):
         expected = count * chance
@@ -89,7 +114,7 @@ def fit_propensity(cells: Cells, design: Design, bound: float = 0) -> Propensity
     treated, untreated = 1 + 1 / odds, 1 + odds
     clever = cells.treated * treated - (1 - cells.treated) * untreated
     unbounded = expit(log_odds) if bound else 1 / treated
-    return PropensityFit(design, unbounded, np.abs(log_odds) > limit, treated, untreated, clever)
+    return PropensityFit(design, unbounded, np.abs(log_odds) > limit + TIE, treated, untreated, clever)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from simcore import inputs
 from simcore.estimators.average_effect import BOUND, ESTIMATORS, STANDARD_ERRORS, Estimator, wald
-from simcore.estimators.nuisance import PropensityFit
+from simcore.estimators.nuisance import TIE, PropensityFit
 from simcore.matrices import Array
 from simcore.performance import Estimates, Usable, with_mcse
 from simcore.sampling.cells import Cells
@@ -149,5 +149,5 @@ class DoubleRobust(Study):
 def _overlap(cells: Cells, fit: PropensityFit) -> Array:
     """The columns of OVERLAP, (3, replicates): NaN where the propensity model failed."""
     largest = (np.abs(fit.clever) * (cells.count > 0)).max(axis=-1)
-    shares = cells.average(np.abs(fit.unbounded - 0.5) > 0.5 - EXTREME), cells.average(fit.clipped)
+    shares = cells.average(np.abs(fit.unbounded - 0.5) > 0.5 - EXTREME + TIE), cells.average(fit.clipped)
     return np.where(np.isnan(largest), np.nan, [*shares, largest])

@@ -21,7 +21,7 @@ from simcore.estimators.nuisance import Design, OutcomeDesign
 from simcore.matrices import Array
 from simcore.sampling.cells import Cells, draw_cells, rows_of
 from simcore.sampling.streams import Purpose, block_ending_at, blocks, stream
-from simcore.studies.batch import Batch
+from simcore.studies.batch import Batch, Model
 
 POPULATION = 1e12  # rows in a dataset that stands for endless data
 
@@ -56,16 +56,19 @@ class WorkshopProcess:
         a = self.variables[3]
         return np.where(a, self.propensity, 1 - self.propensity) / (len(a) / 2)
 
-    def batch(self, cells: Cells) -> Batch:
+    @cached_property
+    def _designs(self) -> tuple[dict[Model, Design], dict[Model, OutcomeDesign]]:
         _, x1, x2, a = self.variables
         one, zero = np.ones_like(a), np.zeros_like(a)
         observed, contrast = np.array([one, x1, x2, a, a * x1 * x2]), np.array([zero, zero, zero, one, x1 * x2])
         terms = np.array([one, x1, x2, x1 * x2])
-        return Batch(
-            cells,
+        return (
             {"right": Design(terms), "wrong": Design(terms[:-1])},
             {"right": OutcomeDesign(observed, contrast), "wrong": OutcomeDesign(observed[:-1], contrast[:-1])},
         )
+
+    def batch(self, cells: Cells) -> Batch:
+        return Batch(cells, *self._designs)
 
     def population(self) -> Cells:
         """Endless data: every cell at its expected share, mean and spread."""
