@@ -158,7 +158,7 @@ def main() -> None:
         with harness.server(home() / "plain", PLAIN + PLAIN_OPTIONS, cwd=HERE) as plain:
             crowd(plain.url, 5, 15)
             plain_held = 0
-            for visitors in (10, 15, 20, 25, 30, 40, 60, 80):
+            for visitors in (5, 10, 15, 20, 25, 30, 40, 60, 80):
                 report(
                     f"plain page, {visitors} visitors, p95", 1000 * (p95 := crowd(plain.url, visitors, 24)[1]), " ms"
                 )

@@ -12,16 +12,17 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from simcore.inputs import InputError
-from simcore.processes import LEAN, give_way, when_orphaned
+from simcore.processes import LEAN, allowed_cores, give_way, keep_to, when_orphaned
 
 _report: Any = None  # in a worker: the shared (task, share done)
 
 
-def _start_worker(niceness: int, report: Any) -> None:
+def _start_worker(niceness: int, cores: set[int], report: Any) -> None:
     global _report
     _report = report
     gc.freeze()  # or the collector would write to, and so copy, the pages shared with the parent
     give_way(niceness)
+    keep_to(cores)  # the thread that started this worker may have fewer
     when_orphaned(lambda: os._exit(1))
 
 
@@ -40,14 +41,14 @@ class Lane:
         forking = "forkserver" in multiprocessing.get_all_start_methods()  # its workers share the loaded libraries
         self.context: Any = multiprocessing.get_context("forkserver" if forking else "spawn")
         self.context.set_forkserver_preload(list(preload))
-        self.workers, self.niceness = workers, niceness
+        self.workers, self.niceness, self.cores = workers, niceness, allowed_cores()
         self.report = self.context.RawArray("d", 2)
         self.places, self.tasks, self.lock = threading.Semaphore(longest_line), itertools.count(1), threading.Lock()
         self.pool = self._new_pool()
 
     def _new_pool(self) -> ProcessPoolExecutor:
         os.environ.update(LEAN)
-        return ProcessPoolExecutor(self.workers, self.context, _start_worker, (self.niceness, self.report))
+        return ProcessPoolExecutor(self.workers, self.context, _start_worker, (self.niceness, self.cores, self.report))
 
     def submit(self, function: Callable[..., Any], arguments: Sequence[Any]) -> tuple[int, Future[Any]]:
         """A function with a parameter called `progress` is given one, which `share_done` reads."""

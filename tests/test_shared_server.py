@@ -12,6 +12,7 @@ from benchmarks.visitor import fetch, visit
 from simcore import Table2
 from simcore.exact.requests import Request
 from simcore.exact.store import Store
+from simcore.processes import allowed_cores
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from tests import harness
@@ -98,6 +99,23 @@ def test_long_work_holds_up_no_one_else_and_killed_workers_are_replaced(server):
     family = psutil.Process(server.process.pid).children(recursive=True)
     server.process.kill()
     until(lambda: gone(family), 10)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux confines a process to some cores")
+def test_the_server_keeps_to_one_of_two_cores_and_its_workers_keep_both(stan, home):
+    both = sorted(allowed_cores())[:2]
+    with harness.server(home, ["taskset", "-c", ",".join(map(str, both)), *harness.DASHBOARD]) as server:
+        process = psutil.Process(server.process.pid)
+        (forkserver,) = (child for child in process.children() if child.children())
+        for each in [*forkserver.children(), forkserver]:
+            each.kill()
+        together(server.url, 4, "table2", {}, own_seeds=True)
+        job = Store().submit(Request("study", Table2()))
+        until(lambda: Store().job(job).done)
+        workers = [worker for child in process.children() for worker in child.children()]
+        assert process.cpu_affinity() == both[:1]
+        assert len({worker.ppid() for worker in workers}) == 2  # the quick lane and the Stan job
+        assert all(worker.cpu_affinity() == both for worker in workers)
 
 
 def test_a_refreshing_page_can_show_progress_for_a_slow_report(stan, home):

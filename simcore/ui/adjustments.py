@@ -1,12 +1,14 @@
 """Where Streamlit's own behaviour does not suit a full room with no internet, and it has no option to change it."""
 
 import asyncio
+import gc
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from streamlit import net_util, runtime
 
+from simcore.processes import allowed_cores, keep_to
 from simcore.ui.work import LONGEST_LINE
 
 SWEEP = 10  # seconds: the least time that a browser has to fetch a file
@@ -35,3 +37,12 @@ def keep_downloads() -> None:
 def widen_downloads() -> None:
     """Each download holds one of the loop's few threads while it waits, so slow ones would keep quick ones out."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LONGEST_LINE + 8))
+
+
+def settle_in() -> None:
+    """Call last: the Stan queue's thread, which is running by now, must keep every core."""
+    gc.freeze()  # what is loaded stays, so the collector need not look at it again
+    gc.set_threshold(20_000)  # more than a page makes, so that most of it is freed before anyone looks
+    # Only one of the server's threads runs at a time. If they hop between two cores, they keep displacing the workers.
+    if len(cores := allowed_cores()) == 2:
+        keep_to({min(cores)})

@@ -41,4 +41,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
     with work.workers(), queue().serving():
         warm_up()
+        adjustments.settle_in()
         yield

@@ -1,7 +1,5 @@
 """Start the workers, and compute the default lessons and charts, before the first visitor arrives."""
 
-import gc
-
 from simcore.charts.curves import coverage_spec
 from simcore.charts.intervals import intervals_spec
 from simcore.lessons import double_robust, own_graph, table2
@@ -18,4 +16,3 @@ def warm_up() -> None:
     compute(double_robust.first_screen, DoubleRobust(n=double_robust.SIZES))
     compute(own_graph.board, GALLERY["stroke"].text, "", 0, REPLICATES, OwnGraph.level, OwnGraph.against)
     intervals_spec(len(TERMS), table2.BY), coverage_spec(TERMS, SPAN, ("confounded",))
-    gc.freeze()  # what is loaded by now stays, so the collector need not look at it again
