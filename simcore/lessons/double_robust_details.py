@@ -41,6 +41,7 @@ def widths(cells: pd.DataFrame) -> str:
 
 @dataclass(frozen=True)
 class Comparison:
+    coverages: pd.DataFrame  # of AIPW and TMLE
     robust_methods: str
     all_methods: str
     widths: str
@@ -73,6 +74,7 @@ def comparison(study: DoubleRobust) -> Comparison:
         results_table(rows, names, f"At n = {study.n[0]:,}") for rows in (cells[cells.estimator.isin(ROBUST)], cells)
     ]
     return Comparison(
+        cells[cells.estimator.isin(ROBUST)][["propensity", "outcome", "estimator", "coverage"]],
         tables[0],
         tables[1],
         widths(cells),

@@ -184,7 +184,8 @@ class PublishedStudy:
 
 def published_study(seed: int) -> PublishedStudy:
     study = Table2(seed=seed)
-    cells, misses = beside_published(study.summary()), miss_rates(study.simulate())
+    estimates = study.simulate()
+    cells, misses = beside_published(pd.DataFrame(study.measures(estimates) | study.theory())), miss_rates(estimates)
     close, failed = (cells.gap.abs() <= 2).sum(), cells.failed[cells.term == TREATMENT].sum()
     sentence = (
         f"**{close} of {len(cells)} coverages are within two Monte Carlo errors of the published ones.** Chance alone "

@@ -24,7 +24,7 @@ from simcore.lessons import (
     table2_details,
     verdicts,
 )
-from simcore.lessons.double_robust import BROKEN, NAMES, ROBUST, model, scenario_name
+from simcore.lessons.double_robust import BROKEN, NAMES, model, scenario_name
 from simcore.lessons.handout import Takeaway
 from simcore.lessons.live import SPAN
 from simcore.lessons.wording import counted, level_percent, listed, percent
@@ -111,9 +111,9 @@ def of_table2(study: Table2, screen: table2.FirstScreen, n: int, confounded: boo
 def of_double_robust(study: DoubleRobust, screen: double_robust.FirstScreen, n: int, *broken: bool) -> Takeaway:
     here = replace(study, n=[n])
     live, scenario = {"n": n, **dict(zip(BROKEN, broken, strict=True))}, (model(broken[0]), model(broken[1]))
-    cells, compared, figures = here.summary(), double_robust_details.comparison(here), []
+    compared, figures = double_robust_details.comparison(here), []
     for row, intervals in zip(MODELS, screen.intervals, strict=True):
-        panels = cells[(cells.propensity == row) & cells.estimator.isin(ROBUST)].itertuples()
+        panels = compared.coverages[compared.coverages.propensity == row].itertuples()
         headings = [f"{NAMES[c.estimator]}, outcome {c.outcome}: {percent(c.coverage)}" for c in panels]
         caption = f"n = {n:,}. The percentages are coverage."
         figures.append(
