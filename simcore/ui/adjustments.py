@@ -1,7 +1,9 @@
 """Where Streamlit's own behaviour does not suit a full room with no internet, and it has no option to change it."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +13,19 @@ from streamlit import net_util, runtime
 from simcore.processes import allowed_cores, keep_to
 from simcore.ui.work import LONGEST_LINE
 
+M_ARENA_MAX = -8  # from malloc.h
 SWEEP = 10  # seconds: the least time that a browser has to fetch a file
 
 
 def stay_offline() -> None:
     """Streamlit looks up this machine's addresses on the internet, for its banner and to judge a foreign origin."""
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def share_one_heap() -> None:
+    """Streamlit starts a thread for each click. glibc gives threads many heaps, and each hoards what it has freed."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def keep_downloads() -> None:

@@ -36,6 +36,7 @@ def explain(error: Exception) -> bool:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     adjustments.stay_offline()
+    adjustments.share_one_heap()
     adjustments.keep_downloads()
     adjustments.widen_downloads()
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
