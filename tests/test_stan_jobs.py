@@ -78,7 +78,8 @@ def uninterrupted(stan, tmp_path_factory):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_command_leaves_nothing_and_resumes_to_the_same_result(uninterrupted, home, how):
-    command = start("--workers", "3")
+    # A shell's background job, which this test may be part of, inherits an ignored Ctrl-C.
+    command = start("--workers", "3", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     until(done)
     family = command.children(recursive=True)
     assert {child.nice() for child in command.children()[0].children()} == {19}
