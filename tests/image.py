@@ -35,6 +35,8 @@ def succeeds(*command: str) -> bool:
 
 
 def build_with_buildah() -> None:
+    if missing := [tool for tool in ("buildah", "debootstrap") if not shutil.which(tool)]:
+        raise SystemExit(f"No Docker engine is running. Start one, or install {' and '.join(missing)}.")
     if not succeeds(*BUILDAH, "inspect", "--type", "image", BASE):
         with tempfile.TemporaryDirectory() as folder:
             output(
