@@ -104,6 +104,23 @@ def test_a_job_outlasts_a_killed_runner_or_worker(uninterrupted, home, victim):
     assert not list((home / "scratch").iterdir())
 
 
+def test_a_job_outlasts_workers_killed_halfway_through_sending_a_fit(uninterrupted):
+    command = start("--workers", "2")
+    until(done)
+    (runner,) = command.children()
+    runner.suspend()
+    time.sleep(1.5)  # a fit's draws are more than a pipe holds
+    for worker in runner.children():
+        worker.kill()
+    runner.resume()
+    try:
+        pd.testing.assert_frame_equal(table(command.communicate(timeout=90)[0]), uninterrupted, check_exact=True)
+    finally:
+        if not gone([runner]):
+            runner.kill()
+            command.kill()
+
+
 def test_two_commands_share_one_job(uninterrupted):
     for command in [start(), start()]:
         pd.testing.assert_frame_equal(table(command.communicate()[0]), uninterrupted, check_exact=True)

@@ -18,6 +18,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from importlib import import_module
 from itertools import islice
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -66,9 +67,13 @@ def _work(store: Store, job: Job, pool: ProcessPoolExecutor, workers: int) -> st
     failures: list[str] = []
     fits: list[Fit] = []
     written = time.monotonic()
+    processes: set[BaseProcess] = set()
     while True:
         for number in islice(todo, 2 * workers - len(running)):
             running[pool.submit(_fit, job.request, number)] = number
+        processes.update(multiprocessing.active_children())
+        if not all(process.is_alive() for process in processes):
+            raise BrokenProcessPool  # the pool itself waits for ever, if the worker died while sending a fit
         for future in wait(running, BEAT, FIRST_COMPLETED).done:
             number, error = running.pop(future), future.exception()
             if isinstance(error, BrokenProcessPool):
@@ -116,7 +121,9 @@ def run(job_id: str, workers: int) -> int:
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             end_group(0, signal.SIGTERM)
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
+            for worker in multiprocessing.active_children():
+                worker.join(2)
             end_group(0, signal.SIGTERM)  # a Stan process that was starting just then
     except BrokenProcessPool:
         return CRASHED
@@ -124,7 +131,7 @@ def run(job_id: str, workers: int) -> int:
         reason = str(error)
     finally:
         shutil.rmtree(scratch(job_id), ignore_errors=True)
-    print(reason, end="")
+    print(reason, end="", flush=True)
     return FAILED if reason else ENDED
 
 
@@ -132,4 +139,4 @@ if __name__ == "__main__":
     if os.getpgrp() != os.getpid():
         sys.exit("The runner ends its whole process group, so it must lead one. Use `nuisance-lab stan`.")
     give_way(5)  # no lower: it holds the store's lock at times, and must notice a cancellation
-    sys.exit(run(sys.argv[1], int(sys.argv[2])))
+    os._exit(run(sys.argv[1], int(sys.argv[2])))  # an ordinary exit would wait for the pool
