@@ -25,12 +25,12 @@ from simcore.lessons.double_robust_steps import steps
 from simcore.lessons.live import slider_sizes
 from simcore.studies.double_robust import DoubleRobust
 from simcore.ui import homework
+from simcore.ui.downloads import download, download_rows
 from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
-from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import double_robust_settings, draw_another, folded_settings, number_box, slider
 from simcore.ui.view import Setting
-from simcore.ui.widgets import chart, download, prose
+from simcore.ui.widgets import chart, prose
 from simcore.ui.work import compute
 
 TABS = {

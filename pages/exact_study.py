@@ -15,11 +15,13 @@ from simcore.exact.store import Job
 from simcore.lessons import exact, exact_fit, takeaways
 from simcore.studies.table2 import TERMS, Table2
 from simcore.ui import homework
-from simcore.ui.host import host_key_box, is_host
+from simcore.ui.downloads import download
+from simcore.ui.host import is_host
+from simcore.ui.host_widgets import host_key_box
 from simcore.ui.jobs import open_to_all, past_runs, progress, queue, start
 from simcore.ui.settings import number_box, table2_settings
 from simcore.ui.view import Setting, open_view, view_of
-from simcore.ui.widgets import chart, download, notice, prose
+from simcore.ui.widgets import chart, notice, prose
 from simcore.ui.work import compute
 
 TABS = {

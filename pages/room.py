@@ -7,7 +7,8 @@ from simcore.inputs import InputError
 from simcore.lessons import room as lesson
 from simcore.room.store import NICKNAME, Room, Round
 from simcore.ui import room_host
-from simcore.ui.host import host_key_box, host_only, is_host, seat
+from simcore.ui.host import host_only, is_host, seat
+from simcore.ui.host_widgets import host_key_box
 from simcore.ui.widgets import chart, notice
 
 room = Room()

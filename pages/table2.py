@@ -12,12 +12,12 @@ from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
 from simcore.ui import homework
+from simcore.ui.downloads import download, download_rows
 from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
-from simcore.ui.host import download_rows
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import draw_another, folded_settings, number_box, table2_settings
 from simcore.ui.view import Setting
-from simcore.ui.widgets import chart, download, prose
+from simcore.ui.widgets import chart, prose
 from simcore.ui.work import compute
 
 TABS = {

@@ -14,12 +14,13 @@ from simcore.lessons.gallery import GALLERY
 from simcore.lessons.live import SIZES
 from simcore.studies.own_graph import OwnGraph
 from simcore.ui import homework
+from simcore.ui.downloads import download
 from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.graph_editor import HINTS, GraphEditor
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import folded_settings, study_settings
 from simcore.ui.view import Setting
-from simcore.ui.widgets import chart, download, notice, prose
+from simcore.ui.widgets import chart, notice, prose
 from simcore.ui.work import compute
 
 TABS = {"numbers": "All the numbers", **homework.TABS}

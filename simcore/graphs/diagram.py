@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Self
 
@@ -55,6 +55,7 @@ class Diagram:
     bb: tuple[float, ...] | None = None  # the picture's frame: left, top, right, bottom
     label: str | None = None
     name: str | None = None
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # what the reader passed over in the text
 
     def __post_init__(self) -> None:
         for count, most, things in (

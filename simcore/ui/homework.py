@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
@@ -11,9 +10,10 @@ from simcore.inputs import InputError
 from simcore.lessons.exercises import EXERCISES, answers, is_right
 from simcore.lessons.handout import Takeaway
 from simcore.ui import work
+from simcore.ui.downloads import download
 from simcore.ui.settings import number_box
 from simcore.ui.view import View
-from simcore.ui.widgets import download, notice, prose
+from simcore.ui.widgets import notice, prose
 
 TABS = {"exercises": "Exercises", "take": "Take it away"}
 
@@ -42,7 +42,7 @@ def exercises(view: View) -> None:
 
 
 def _file(label: str, name: str, content: Callable[[], str | bytes]) -> None:
-    st.download_button(label, partial(work.once, content), name, key=f"download-{name}", on_click="ignore")
+    st.download_button(label, work.deferred(content), name, key=f"download-{name}", on_click="ignore")
 
 
 def take_away(taken: Takeaway, name: str) -> None:

@@ -12,8 +12,10 @@ from simcore.exact.store import Job
 from simcore.folders import home
 from simcore.inputs import InputError
 from simcore.lessons import exact
-from simcore.ui.host import delete_button, host_only, is_host
-from simcore.ui.widgets import download, notice
+from simcore.ui.downloads import download
+from simcore.ui.host import host_only, is_host
+from simcore.ui.host_widgets import delete_button
+from simcore.ui.widgets import notice
 
 GUEST_FITS, GUEST_LARGEST_N, GUESTS_WAITING, GUESTS_STORED = 400, 10_000, 2, 30
 

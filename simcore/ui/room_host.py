@@ -14,11 +14,13 @@ from simcore.room.store import Room
 from simcore.room.venue import join_link, results_will_vanish
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.table2 import TERMS, Table2
-from simcore.ui.host import delete_button, host_only, shared
+from simcore.ui.downloads import download
+from simcore.ui.host import host_only, shared
+from simcore.ui.host_widgets import delete_button
 from simcore.ui.live import live
 from simcore.ui.settings import double_robust_settings, table2_settings
 from simcore.ui.view import View, view_of
-from simcore.ui.widgets import download, notice
+from simcore.ui.widgets import notice
 
 FINDING_THE_ADDRESS = """
 Students need this computer's address on the room's network, which a container cannot find out for itself.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -53,6 +54,11 @@ def once(function: Callable[..., T], *arguments: Any, slow: bool = True) -> T:
         if (future := _awaited.get(key)) is None or future.done():
             future = _awaited[key] = _lanes[slow].submit(function, arguments)[1]
     return future.result()
+
+
+def deferred(function: Callable[..., T], *arguments: Any, slow: bool = True) -> Callable[[], T]:
+    """`once`, for a download button to call later, outside the page's run."""
+    return partial(once, function, *arguments, slow=slow)
 
 
 def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key: Hashable = None) -> T:
