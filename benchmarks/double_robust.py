@@ -1,6 +1,6 @@
 """The double-robustness study against a loop that fits each of the four models once a dataset with statsmodels.
 
-The loop gives the same sixteen estimates and standard errors, but makes no summary.
+The loop gives the same estimates and standard errors, but makes no summary.
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ def kang_schafer_loop(n: int = 1000) -> None:
         z1, z2, z3, z4 = rng.standard_normal((4, n))
         a = (rng.random(n) < expit(-z1 + 0.5 * z2 - 0.25 * z3 - 0.1 * z4)).astype(float)
         y = 210 + 10 * a + 27.4 * z1 + 13.7 * (z2 + z3 + z4) + rng.standard_normal(n)
-        list(slow_effects(a, y, *kang_schafer_terms(z1, z2, z3, z4)))
+        list(slow_effects(a, y, *kang_schafer_terms(z1, z2, z3, z4), bounded=True))
 
 
 def main() -> None:

@@ -1,9 +1,11 @@
-"""The four estimators the obvious way, row by row on statsmodels fits: the tests' oracle and the benchmark's loop."""
+"""The estimators the obvious way, row by row on statsmodels fits: the tests' oracle and the benchmark's loop."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import statsmodels.api as sm
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 Pair = tuple[float, float]
 OutcomeTerms = Callable[[np.ndarray], np.ndarray]
@@ -22,8 +24,25 @@ def kang_schafer_terms(*zs: np.ndarray) -> tuple[list[np.ndarray], list[OutcomeT
     return [z, x], [lambda a: np.column_stack([z, a]), lambda a: np.column_stack([x, a])]
 
 
+def slow_bounded_tmle(a: np.ndarray, y: np.ndarray, e: np.ndarray, m1: np.ndarray, m0: np.ndarray) -> Pair:
+    least, span = y.min(), np.ptp(y)
+
+    def updated(m: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        offset = logit(np.clip((m - least) / span, 0.0005, 0.9995))
+        epsilon = brentq(lambda shift: weights @ ((y - least) / span - expit(offset + shift)), -50, 50)
+        return least + span * expit(offset + epsilon)
+
+    q1, q0 = updated(m1, a / e), updated(m0, (1 - a) / (1 - e))
+    scores = q1 - q0 + a / e * (y - q1) - (1 - a) / (1 - e) * (y - q0)
+    return (q1 - q0).mean(), scores.std(ddof=1) / np.sqrt(len(y))
+
+
 def slow_effects(
-    a: np.ndarray, y: np.ndarray, propensity_terms: Sequence[np.ndarray], outcome_terms: Sequence[OutcomeTerms]
+    a: np.ndarray,
+    y: np.ndarray,
+    propensity_terms: Sequence[np.ndarray],
+    outcome_terms: Sequence[OutcomeTerms],
+    bounded: bool = False,
 ) -> Iterator[Pair]:
     """(estimate, se) by propensity model, outcome model and estimator. Each model is fitted once."""
     n, outcomes = len(y), []
@@ -42,5 +61,7 @@ def slow_effects(
             for epsilon in (0, h @ residual / (h @ h)):
                 scores = effect + epsilon / (e * (1 - e)) + h * (residual - epsilon * h)
                 yield scores.mean(), scores.std(ddof=1) / np.sqrt(n)
+            if bounded:
+                yield slow_bounded_tmle(a, y, e, y - residual + (1 - a) * effect, y - residual - a * effect)
             yield regression
             yield mean1 - mean0, influence.std() / np.sqrt(n)

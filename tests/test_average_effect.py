@@ -41,7 +41,7 @@ def test_the_batched_estimators_equal_a_statsmodels_loop_on_the_same_rows(design
         rows = study.dataset(400, replicate)
         covariates = rows.filter(like="X" if design == "workshop" else "Z").to_numpy(float).T
         terms = (workshop_terms if design == "workshop" else kang_schafer_terms)(*covariates)
-        expected = list(slow_effects(rows.A.to_numpy(float), rows.Y.to_numpy(), *terms))
+        expected = list(slow_effects(rows.A.to_numpy(float), rows.Y.to_numpy(), *terms, design == "kang-schafer"))
         np.testing.assert_allclose(ours[["estimate", "se"]], expected, rtol=1e-7)
 
 

@@ -41,6 +41,19 @@ def test_kang_schafer_agrees_with_the_long_run():
         assert_within_mcse(table[measure] - table[f"{measure}_reference"], table[f"{measure}_mcse"] * 1.5**0.5, 5e-4)
 
 
+def test_each_design_lists_and_runs_the_estimators_that_it_allows():
+    assert DoubleRobust().estimators == ("aipw", "tmle", "regression", "ipw")
+    study = DoubleRobust(design="Kang-Schafer", n=100, replicates=2)
+    assert study.estimators == ("aipw", "tmle", "bounded_tmle", "regression", "ipw")
+    assert tuple(study.summary().estimator) == study.estimators * 4
+
+
+def test_a_name_with_no_estimator_is_an_error():
+    (batch,) = DoubleRobust().workshop.draw(100, 1, seed=1)
+    with pytest.raises(KeyError, match="matching"):
+        batch.estimate(0, ["matching"])
+
+
 def test_a_medians_error_matches_its_spread():
     values = np.random.default_rng(1).standard_cauchy((2000, 401))
     median, mcse = Usable(values > -20).median(values)
@@ -144,6 +157,7 @@ def test_the_command_gives_pythons_numbers_under_the_documented_names(capsys):
         ("--design kang-schafer --n 100000 --replicates 100000", "rows"),
         ("--design kang-schafer --steepness 2", "workshop design"),
         ("--bound 0.5", "0 to 0.4"),
+        ("--estimators aipw,bounded_tmle", "bounded_tmle needs every row"),
     ],
 )
 def test_requests_past_the_limits_are_refused(capsys, arguments, said):

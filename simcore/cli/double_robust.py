@@ -14,7 +14,11 @@ from simcore.cli.studies import MEASURES, given, report, study_options
 @click.option("--outcome-interaction", metavar="C", help="What the wrong outcome model drops.  [default: 0.6]")
 @click.option("--steepness", metavar="K", help="Above 1, overlap worsens.  [default: 1]")
 @click.option("--confounding", metavar="G", help="The strength of an unmeasured confounder.  [default: 0]")
-@click.option("--estimators", metavar="aipw,tmle", help="Any of aipw, tmle, regression and ipw.  [default: all]")
+@click.option(
+    "--estimators",
+    metavar="aipw,tmle",
+    help="Any of aipw, tmle (the linear update), regression, ipw and, for Kang-Schafer, bounded_tmle.  [default: all]",
+)
 def double_robust(form: str, estimates: bool, **settings: Any) -> None:
     """AIPW, TMLE, regression and IPW with right and wrong models.
 
@@ -24,4 +28,4 @@ def double_robust(form: str, estimates: bool, **settings: Any) -> None:
 
     study = DoubleRobust(**given(settings))
     columns = ["n", "propensity", "outcome", "estimator", *MEASURES, "limit_bias", "median_abs_error"]
-    report(study, form, estimates, columns + ["clipped_share"] * (study.bound > 0))
+    report(study, form, estimates, [*columns, "clipped_share"] if study.bound else columns)

@@ -1,7 +1,7 @@
-"""Four estimators of the average treatment effect. Each serves cells and rows alike, for a batch of datasets."""
+"""Estimators of the average treatment effect, for a batch of datasets. All but one serve cells and rows alike."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,10 +11,11 @@ from simcore.inputs import Real
 from simcore.matrices import Array, row_dot, solve
 from simcore.sampling.cells import Cells
 
-Estimator = Literal["aipw", "tmle", "regression", "ipw"]
-ESTIMATORS: tuple[Estimator, ...] = get_args(Estimator)
-STANDARD_ERRORS = dict(zip(ESTIMATORS, ["influence function"] * 2 + ["sandwich"] * 2, strict=True))
+Estimator = Literal["aipw", "tmle", "bounded_tmle", "regression", "ipw"]
 BOUND = Real("the bound on the propensities", 0, 0.4)
+EDGE = 0.0005  # how near to 0 or 1 a rescaled prediction may start, as in R's tmle
+SOLVED = 1e-12  # the weighted mean residual that a logistic update may leave
+UPDATE_STEPS = 50
 
 
 class Effect(NamedTuple):
@@ -44,10 +45,54 @@ def target(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Targ
 
 
 def tmle(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect:
-    """The mean of Q(1, X) − Q(0, X)."""
+    """The mean of Q(1, X) − Q(0, X) after the linear update, which poor overlap can send anywhere."""
     targeted = target(cells, propensity, outcome)
-    estimate = cells.average(targeted.effect)
-    influence = targeted.effect - estimate[:, None] + propensity.clever * targeted.residual
+    return _plug_in(cells, propensity, targeted.effect, targeted.residual)
+
+
+def bounded_tmle(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect:
+    """The same mean after a logistic update, which keeps Q within the outcome's range. The cells must be rows.
+
+    With Y and m rescaled to [0, 1], logit Q(a, X) = logit m(a, X) + εa, where εa solves Σ wa·(Y − Q(a, X)) = 0.
+    """
+    least, span = cells.mean.min(axis=1, keepdims=True), np.ptp(cells.mean, axis=1, keepdims=True)
+    y = (cells.mean - least) / span
+    w1 = cells.treated * propensity.treated_weight
+    w0 = (1 - cells.treated) * propensity.untreated_weight
+    q1 = _logistic_update((outcome.if_treated - least) / span, y, w1)
+    q0 = _logistic_update((outcome.if_untreated - least) / span, y, w0)
+    effect = q1 - q0
+    estimate, se = _plug_in(cells, propensity, effect, y - q0 - cells.treated * effect)
+    return Effect(span[:, 0] * estimate, span[:, 0] * se)
+
+
+def _logistic_update(prediction: Array, y: Array, weight: Array) -> Array:
+    """Predictions moved by one amount on the log-odds scale, until their weighted mean is y's: (replicates, rows).
+
+    The odds of that mean are concave in exp(ε), and their inverse in exp(−ε). Newton's method on whichever is too
+    small therefore never overshoots, as it can on ε itself.
+    """
+    total = weight.sum(axis=1)
+    goal = np.clip(row_dot(weight, y) / total, SOLVED, 1 - SOLVED)  # 0 or 1 would need an infinite ε
+    q = np.clip(prediction, EDGE, 1 - EDGE)
+    odds_against, epsilon = 1 / q - 1, np.zeros(len(q))
+    for _ in range(UPDATE_STEPS):
+        weighted = weight * q
+        mean = weighted.sum(axis=1) / total
+        gap = np.where(np.abs(goal - mean) <= SOLVED, 0, goal - mean)
+        if not (np.abs(gap) > 0).any():
+            break
+        slope = np.maximum(mean - row_dot(weighted, q) / total, SOLVED)
+        room = np.where(gap > 0, (1 - mean) / (1 - goal), mean / goal)
+        epsilon += np.sign(gap) * np.log1p(np.abs(gap) * room / slope)
+        q = 1 / (1 + odds_against * np.exp(-epsilon)[:, None])
+    return np.where((gap == 0)[:, None], q, np.nan)
+
+
+def _plug_in(cells: Cells, propensity: PropensityFit, effect: Array, residual: Array) -> Effect:
+    """A TMLE, from its updated predictions: `effect` is Q(1, X) − Q(0, X), and `residual` is Y − Q(A, X)."""
+    estimate = cells.average(effect)
+    influence = effect - estimate[:, None] + propensity.clever * residual
     return Effect(estimate, _standard_error(cells, influence, propensity.clever, ddof=1))
 
 
@@ -78,19 +123,34 @@ def _standard_error(cells: Cells, influence: Array, slope: Array, ddof: int) -> 
     return np.sqrt(squares / (cells.n - ddof) / cells.n)
 
 
+class Method(NamedTuple):
+    effect: Callable[..., Effect]  # takes the cells, and then the fits that it uses
+    se_method: str
+    uses_propensity: bool = True
+    uses_outcome: bool = True
+    needs_rows: bool = False
+
+
+ESTIMATORS: dict[Estimator, Method] = {
+    "aipw": Method(aipw, "influence function"),
+    "tmle": Method(tmle, "influence function"),
+    "bounded_tmle": Method(bounded_tmle, "influence function", needs_rows=True),
+    "regression": Method(regression, "sandwich", uses_propensity=False),
+    "ipw": Method(ipw, "sandwich", uses_outcome=False),
+}
+
+
 def all_estimators(
-    cells: Cells, propensities: list[PropensityFit], outcomes: list[OutcomeFit], names: Sequence[Estimator] = ESTIMATORS
+    cells: Cells, propensities: list[PropensityFit], outcomes: list[OutcomeFit], names: Sequence[Estimator]
 ) -> Array:
     """The estimators for every pair of fits: (propensity, outcome, estimator, estimate or se, replicates)."""
     results = np.empty((len(propensities), len(outcomes), len(names), 2, len(cells.mean)))
     for k, name in enumerate(names):
-        if name == "regression":
-            results[:, :, k] = [regression(cells, m) for m in outcomes]
-        elif name == "ipw":
-            results[:, :, k] = [[ipw(cells, e)] for e in propensities]
-        else:
-            robust = aipw if name == "aipw" else tmle
-            results[:, :, k] = [[robust(cells, e, m) for m in outcomes] for e in propensities]
+        method = ESTIMATORS[name]
+        # An estimator that ignores a model is computed once, and broadcast over that model's fits.
+        firsts = [[fit] for fit in propensities] if method.uses_propensity else [[]]
+        seconds = [[fit] for fit in outcomes] if method.uses_outcome else [[]]
+        results[:, :, k] = [[method.effect(cells, *first, *second) for second in seconds] for first in firsts]
     return results
 
 

@@ -7,13 +7,14 @@ import pandas as pd
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
 
-from simcore.estimators.average_effect import BOUND, ESTIMATORS, STANDARD_ERRORS, all_estimators, wald
+from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, all_estimators, wald
 from simcore.estimators.nuisance import Design, OutcomeDesign, fit_outcome, fit_propensity
 from simcore.inputs import LEVEL, InputError, quote
 from simcore.matrices import Array, cholesky
 from simcore.sampling.cells import Cells
 
 MOST_TERMS = 1000
+ROWS: list[Estimator] = ["aipw", "tmle", "regression", "ipw"]
 
 
 def estimate_effect(
@@ -53,9 +54,11 @@ def estimate_effect(
         )
     observed, all_treated, none_treated = _columns(data, outcome_terms, "outcome", barred=[outcome], vary=treatment)
     fit = fit_outcome(cells, OutcomeDesign(observed[None], all_treated - none_treated))
-    estimate, se = all_estimators(cells, [propensity], [fit])[0, 0, :, :, 0].T
-    table = pd.DataFrame({"estimator": ESTIMATORS, **wald(estimate, se, level)})
-    return table.assign(se_method=STANDARD_ERRORS.values(), clipped_share=propensity.clipped.mean())
+    estimate, se = all_estimators(cells, [propensity], [fit], ROWS)[0, 0, :, :, 0].T
+    table = pd.DataFrame({"estimator": ROWS, **wald(estimate, se, level)})
+    return table.assign(
+        se_method=[ESTIMATORS[name].se_method for name in ROWS], clipped_share=propensity.clipped.mean()
+    )
 
 
 def _complete(data: pd.DataFrame, name: str) -> pd.Series:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simcore import inputs
-from simcore.estimators.average_effect import BOUND, ESTIMATORS, STANDARD_ERRORS, Estimator, wald
+from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, wald
 from simcore.estimators.nuisance import TIE, PropensityFit
 from simcore.matrices import Array
 from simcore.performance import Estimates, Usable, with_mcse
@@ -30,7 +30,11 @@ OVERLAP = ("extreme_share", "clipped_share", "largest_weight")
 
 @dataclass(frozen=True, kw_only=True)
 class DoubleRobust(Study):
-    """The study's settings. Without `n`, it is 500 for the workshop design and 1,000 for Kang–Schafer."""
+    """The study's settings. Without `n`, it is 500 for the workshop design and 1,000 for Kang–Schafer.
+
+    Without `estimators`, it runs all that the design allows. `tmle` is the linear update. `bounded_tmle` needs rows,
+    which only Kang–Schafer draws.
+    """
 
     n: Sequence[int] = ()
     replicates: int = 1000
@@ -43,7 +47,7 @@ class DoubleRobust(Study):
     outcome_interaction: float = 0.6
     steepness: float = 1.0
     confounding: float = 0.0
-    estimators: Sequence[Estimator] = ESTIMATORS
+    estimators: Sequence[Estimator] = ()
 
     RULES: ClassVar = {
         "n": inputs.Several("n", inputs.Whole("n", 10, inputs.LARGEST_N, "Fewer rows cannot fit both models.")),
@@ -58,13 +62,22 @@ class DoubleRobust(Study):
         "outcome_interaction": inputs.Real("the outcome interaction", -3, 3),
         "steepness": inputs.Real("steepness", 0, 6),
         "confounding": inputs.Real("confounding", 0, 2),
-        "estimators": inputs.Several("estimators", inputs.Choice("an estimator", ESTIMATORS)),
+        "estimators": inputs.Several("estimators", inputs.Choice("an estimator", tuple(ESTIMATORS))),
     }
 
     def __post_init__(self) -> None:
-        if isinstance(self.n, tuple) and not self.n:
-            object.__setattr__(self, "n", USUAL_N[str(self.RULES["design"](self.design))])
+        design = str(self.RULES["design"](self.design))
+        allowed = [name for name, method in ESTIMATORS.items() if design == "kang-schafer" or not method.needs_rows]
+        for name, usual in (("n", USUAL_N[design]), ("estimators", allowed)):
+            if isinstance(getattr(self, name), tuple) and not getattr(self, name):
+                object.__setattr__(self, name, usual)
         super().__post_init__()
+        for name in self.estimators:
+            if name not in allowed:
+                raise inputs.InputError(
+                    f"{name} needs every row, and the workshop design draws only each pattern's totals. "
+                    "Use the kang-schafer design, or estimate_effect on one dataset."
+                )
         if self.design == "kang-schafer":
             inputs.Whole("With Kang–Schafer, n", 10, inputs.LARGEST_N_BY_ROWS)(max(self.n))
             if (rows := sum(self.n) * self.replicates) > MOST_ROWS:
@@ -132,7 +145,7 @@ class DoubleRobust(Study):
             **part.measures(),
             **with_mcse({"median_error": usable.median(error), "median_abs_error": usable.median(np.abs(error))}),
             **{name: np.repeat(value, alike) for name, value in overlap.items()},
-            "se_method": np.array([STANDARD_ERRORS[name] for name in part.keys["estimator"]]),
+            "se_method": np.array([ESTIMATORS[name].se_method for name in part.keys["estimator"]]),
         }
 
     def theory(self) -> Columns:
