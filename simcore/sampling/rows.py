@@ -1,6 +1,6 @@
 """Real rows from a structural model. Works for any graph, at a cost that grows with n."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,23 +11,13 @@ from simcore.sampling.streams import Block, Purpose, stream
 CHUNK = 16_384  # rows held at once
 
 
-def apply_equations(
-    model: StructuralModel,
-    world: Array,
-    values: Array,
-    thresholds: Array,
-    fixed: Mapping[str, Array | float] | None = None,
-) -> Array:
+def apply_equations(model: StructuralModel, world: Array, values: Array, thresholds: Array) -> Array:
     """Turn standard normal noise (nodes, rows) into the nodes' values, in place.
 
-    A binary node is 1 where its log-odds exceed its standard logistic threshold, (binary nodes, rows). Nodes
-    in `fixed` are set by intervention.
+    A binary node is 1 where its log-odds exceed its standard logistic threshold, (binary nodes, rows).
     """
     for node in model.order:
         value = values[model.position[node.name]]
-        if fixed and node.name in fixed:
-            value[:] = fixed[node.name]
-            continue
         value *= node.noise_sd
         value += node.intercept
         for parent, arrow in model.parents[node.name]:

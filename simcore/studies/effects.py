@@ -1,21 +1,20 @@
 """True effects and the population covariance, from a model's equations.
 
-With at most one binary node both are exact. With more they are quasi-Monte Carlo integrals over POINTS rows.
+With at most one binary node both are exact. With more they are numerical integrals.
 """
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
 
-from simcore.graphs.model import Node, StructuralModel
+from simcore.graphs.model import StructuralModel
 from simcore.inputs import InputError
 from simcore.matrices import Array
 from simcore.sampling.reduced_form import reduced_form
-from simcore.sampling.rows import apply_equations
+from simcore.sampling.rows import draw_rows
+from simcore.studies.binary_population import binary_population
 
-POINTS = 2**16
+ROWS = 2**16
 
 
 def effects(model: StructuralModel, worlds: Array, causes: Sequence[str], outcome: str, held: Collection[str]) -> Array:
@@ -31,8 +30,11 @@ def effects(model: StructuralModel, worlds: Array, causes: Sequence[str], outcom
         passes_on = node.name not in held and bool(model.parents[node.name])
         onward = reach[node.name]
         if node.binary and len(model.binary_nodes) > 1 and (passes_on or node.name in curved):
-            switched, slope = _switch(model, worlds, node, outcome, held)
-            reach[node.name], onward = switched.mean(keepdims=True), (switched * slope).mean(keepdims=True)
+            if model.random_arrows:
+                raise InputError(
+                    "Effects through several binary nodes need fixed coefficients, not ones with a spread."
+                )
+            reach[node.name], onward = np.array(binary_population(model).switch(node.name, outcome, held))[:, None]
         elif node.binary and passes_on and (index := reduced_form(model, [outcome], worlds).index):
             onward = onward * index.average_slope()
         for parent, arrow in model.parents[node.name] if passes_on else ():
@@ -42,39 +44,30 @@ def effects(model: StructuralModel, worlds: Array, causes: Sequence[str], outcom
     return np.array([reach.get(cause, np.zeros(worlds.shape[1])) for cause in causes])
 
 
-def _switch(
-    model: StructuralModel, worlds: Array, node: Node, outcome: str, held: Collection[str]
-) -> tuple[Array, Array]:
-    """For each row: what switching a binary node on does to the outcome, and its chance's slope in its log-odds."""
-    if model.random_arrows:
-        raise InputError("Effects through several binary nodes need fixed coefficients, not ones with a spread.")
-    (noise, thresholds, values), at = _even_rows(model), model.position
-    fixed = {name: values[at[name]] for name in held}
-    on, off = (
-        apply_equations(model, worlds[:, 0], noise.copy(), thresholds, {**fixed, node.name: value})[at[outcome]]
-        for value in (1.0, 0.0)
-    )
-    log_odds = node.intercept + node.noise_sd * noise[at[node.name]]
-    log_odds += sum(worlds[arrow, 0] * values[at[parent]] for parent, arrow in model.parents[node.name])
-    return on - off, expit(log_odds) * expit(-log_odds)
-
-
-@lru_cache(maxsize=1)
-def _even_rows(model: StructuralModel) -> tuple[Array, Array, Array]:
-    """The noise, thresholds and values of rows spread evenly over the population."""
-    from scipy.stats import qmc  # slow to import
-
-    k = len(model.nodes)
-    points = np.ascontiguousarray(qmc.Sobol(k + len(model.binary_nodes), rng=0).random(POINTS).T) + 2.0**-31
-    noise, thresholds = ndtri(points[:k]), logit(points[k:])
-    world = np.array([arrow.coefficient for arrow in model.arrows], float)
-    return noise, thresholds, apply_equations(model, world, noise.copy(), thresholds)
-
-
 def population_covariance(model: StructuralModel, variables: Sequence[str], worlds: Array) -> Array:
     """(variables, variables, worlds). Several binary nodes in random worlds would take too long, and get NaN."""
     if len(model.binary_nodes) <= 1:
         return reduced_form(model, variables, worlds).covariance()
     if model.random_arrows:
         return np.full((len(variables), len(variables), worlds.shape[1]), np.nan)
-    return np.cov(_even_rows(model)[2][[model.position[name] for name in variables]])[..., None]
+    return binary_population(model).covariance(variables)[..., None]
+
+
+def spread_over_se(model: StructuralModel, variables: Sequence[str], world: Array) -> Array:
+    """The large-sample SD of each coefficient over its usual standard error, (terms, 1). The outcome comes last.
+
+    Binary nodes can make the residual variance uneven. This is the sandwich on one large dataset, and is exactly 1
+    wherever that dataset cannot tell it from 1.
+    """
+    kept = [model.position[name] for name in variables]
+    rows = np.hstack([chunk[kept] for chunk in draw_rows(model, world, ROWS, seed=0, replicate=0)])
+    rows -= rows.mean(axis=1, keepdims=True)
+    rows /= np.maximum(rows.std(axis=1, keepdims=True), 1e-300)
+    terms, outcome = rows[:-1], rows[-1]
+    pulls = np.linalg.pinv(terms @ terms.T, hermitian=True) @ terms
+    residuals = outcome - (pulls @ outcome) @ terms
+    squares, weights = residuals**2 / max(np.mean(residuals**2), 1e-300), pulls**2
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+    excess = weights @ (squares - 1)
+    error = np.sqrt(weights**2 @ (squares - 1) ** 2)
+    return np.sqrt(1 + np.where(np.abs(excess) > 4 * error, excess, 0))[:, None]

@@ -15,7 +15,8 @@ from simcore.graphs.verdicts import Dag, Verdict, reachable
 from simcore.matrices import cholesky
 from simcore.performance import Estimates
 from simcore.sampling.worlds import even_worlds
-from simcore.studies.effects import POINTS, population_covariance
+from simcore.studies.binary_population import ACCURACY
+from simcore.studies.effects import population_covariance, spread_over_se
 from simcore.studies.regression import Regression, Target, sample_size_rule
 from simcore.studies.study import Columns, Progress, Study, no_progress, portion
 from simcore.studies.theory import Theory
@@ -136,9 +137,11 @@ class OwnGraph(Study):
         # Where the graph promises an effect, a gap within the arithmetic's own error is no gap.
         raw = Theory.of(covariance, direct)
         promised = np.array([[verdict.kind != "biased"] for verdict in verdicts])
-        matches = promised & (np.abs(raw.bias) < (1e-6 if exact else POINTS**-0.5) * raw.unit_se)
+        matches = promised & (np.abs(raw.bias) < (1e-6 if exact else ACCURACY) * raw.unit_se)
         limit, truth = direct + np.where(matches, 0, raw.bias), total if self.against == "total" else direct
         theory = Theory.rounded(truth, limit - truth, raw.unit_se)
+        if regression.model.binary_nodes:
+            theory = replace(theory, spread=spread_over_se(regression.model, regression.variables, worlds[:, 0]))
 
         observed = [node.name for node in self.diagram.model.nodes if not node.hidden]
         mediators = self.dag.on_causal_paths(regression.terms[0], outcome)

@@ -20,6 +20,7 @@ class Theory:
     truth: Array
     bias: Array  # the limit of the estimate, less the truth
     unit_se: Array  # the standard error, times √n
+    spread: Array | float = 1.0  # the estimates' SD over that standard error, which assumes a constant variance
 
     @classmethod
     def of(cls, covariance: Array, truth: Array) -> Self:
@@ -34,16 +35,18 @@ class Theory:
         """The share of intervals that contain the truth, (terms,). Each term may have its own n.
 
         With Gaussian terms an interval covers when |z + δ·χ(df + 1)| < t·χ(df)/√df, where δ is the bias over
-        `unit_se`. Each χ is taken as normal, and the bound is set so that δ = 0 gives exactly the level.
+        `unit_se` and z has SD `spread`. Each χ is taken as normal, and the bound is set so that δ = 0 and a spread of 1
+        give exactly the level.
         """
         coverage = np.full(len(self.bias), level)
-        biased = (self.bias != 0).any(axis=1)
-        df = residual_df(np.broadcast_to(n, biased.shape)[biased, None], len(self.bias))
-        delta = self.bias[biased] / self.unit_se[biased]
+        spread = np.broadcast_to(self.spread, self.bias.shape)
+        off = ((self.bias != 0) | (spread != 1)).any(axis=1)
+        df = residual_df(np.broadcast_to(n, off.shape)[off, None], len(self.bias))
+        delta = self.bias[off] / self.unit_se[off]
         variance = 1 + critical_value(df, level) ** 2 / (2 * df)
         bound, shift = -ndtri((1 - level) / 2) * np.sqrt(variance), delta * np.sqrt(df + 0.5)
-        spread = np.sqrt(variance + delta**2 / 2)
-        coverage[biased] = (ndtr((bound - shift) / spread) - ndtr((-bound - shift) / spread)).mean(axis=1)
+        sd = np.sqrt(variance + (spread[off] ** 2 - 1) + delta**2 / 2)
+        coverage[off] = (ndtr((bound - shift) / sd) - ndtr((-bound - shift) / sd)).mean(axis=1)
         return coverage
 
     def half_coverage_n(self, level: float) -> Array:
