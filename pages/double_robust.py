@@ -16,17 +16,16 @@ from simcore.lessons.double_robust import (
     ROBUST,
     SIZES,
     SPAN,
-    FirstScreen,
     first_screen,
     model,
-    scenario_name,
 )
+from simcore.lessons.double_robust_models import scenario
 from simcore.lessons.double_robust_steps import steps
 from simcore.lessons.live import slider_sizes
 from simcore.studies.double_robust import DoubleRobust
 from simcore.ui import homework
-from simcore.ui.downloads import download, download_rows
-from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
+from simcore.ui.downloads import download
+from simcore.ui.frame import changes, end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import double_robust_settings, draw_another, folded_settings, number_box, slider
 from simcore.ui.view import Setting
@@ -47,7 +46,6 @@ view = open_lesson(
     "double-robust",
     {
         **double_robust_settings(),
-        "confounding": Setting(0.0, DoubleRobust.RULES["confounding"]),
         "tab": Setting("results", inputs.Choice("tab", list(TABS))),
         "all_methods": Setting(False, inputs.Flag("all_methods")),
         "dataset": Setting(1, inputs.REPLICATE),
@@ -57,11 +55,11 @@ view = open_lesson(
 n, propensity, outcome = view["n"], model(view["propensity_wrong"]), model(view["outcome_wrong"])
 study = DoubleRobust(n=slider_sizes(n, SIZES), **view.pick("replicates", "level", "seed", *PROCESS))
 screen, at_n = compute(first_screen, study, slow=study.slow), replace(study, n=[n])
-scenario = f"{scenario_name(propensity, outcome)}. The two boxes at the top choose the scenario."
+chosen = f"{scenario(study, propensity, outcome)}. The two boxes at the top choose the scenario."
 
 
-def two_by_two(shown: FirstScreen, key: str) -> None:
-    for row, (scores, intervals) in enumerate(zip(shown.scores, shown.intervals, strict=True)):
+def two_by_two(key: str) -> None:
+    for row, (scores, intervals) in enumerate(zip(screen.scores, screen.intervals, strict=True)):
         live(scores, f"{key}-{row}")
         alt = f"Intervals against the true effect, with the propensity model {model(bool(row))}."
         chart(intervals_spec(4, ("n",), 140 + 18 * row, key=bool(row)), alt, **intervals)
@@ -74,7 +72,7 @@ with st.container(key="nl-first-screen"):
     )
     scenarios, side = st.columns([9, 4], gap="medium")
     with scenarios:
-        two_by_two(screen, "scores")
+        two_by_two("scores")
     with side:
         live(screen.conclusion, "conclusion")
         alt = "Coverage against sample size in the chosen scenario. The tab Results has it as a table."
@@ -83,17 +81,18 @@ with st.container(key="nl-first-screen"):
         legend(view, "Points: simulated. Lines: large-sample theory.")
 
 end_of_first_screen(view)
+changes(view, *PROCESS)
 
 prose(
     "The [[propensity model]] predicts who gets the treatment A from two covariates, X1 and X2. The [[outcome model]] "
-    "predicts Y. Breaking either drops its X1·X2 interaction. [[AIPW]] (augmented inverse-probability weighting) and "
-    f"[[TMLE]] (targeted maximum likelihood) each use both models to estimate the average effect, which is "
+    "predicts Y. Breaking the first drops its term X1·X2, and breaking the second drops A·X1·X2. [[AIPW]] (augmented "
+    "inverse-probability weighting) and [[TMLE]] (targeted maximum likelihood) each use both models to estimate the "
+    "average effect, which is "
     f"{study.process.effect:g}. All four scenarios fit the same datasets."
 )
 with folded_settings(view) as unfolded:
     if unfolded:
         number_box(view, "outcome_sd", "Outcome noise (SD)", 0.1)
-        st.button("Reset the process", on_click=lambda: view.set(**view.defaults(*PROCESS)))
 
 
 def results() -> None:
@@ -116,13 +115,19 @@ def results() -> None:
             alt = f"{NAMES[name]}'s intervals, ranked by their distance from the truth."
             chart(zip_spec() | {"title": NAMES[name]}, alt, zip=compared.zips[propensity, outcome, name])
     st.caption(
-        f"{scenario} Up to {ZIP_INTERVALS} intervals, evenly spaced in rank. The misses begin at the height of the "
+        f"{chosen} Up to {ZIP_INTERVALS} intervals, evenly spaced in rank. The misses begin at the height of the "
         "coverage, and bias tips the zip to one side."
     )
     st.html(compared.html)
+    st.markdown(compared.ties)
     with st.container(horizontal=True):
         download("Download for every n", "double-robust-summary", study.summary)
-        download("Download each replicate", "double-robust-estimates", at_n.estimates)
+        download(
+            "Download each replicate",
+            "double-robust-estimates",
+            at_n.estimates,
+            at_n.datasets * at_n.estimates_per_dataset,
+        )
         download("Download the differences", "double-robust-differences", compared.differences)
 
 
@@ -139,7 +144,7 @@ def why() -> None:
         slider(view, "outcome_interaction", "Outcome interaction", 0.1)
         patterns, table, sentence = compute(details.why, at_n, propensity, outcome)
         st.html(table)
-        st.caption(scenario)
+        st.caption(chosen)
         st.markdown(sentence)
         with st.container(horizontal=True):
             if "right" in (propensity, outcome):
@@ -147,13 +152,10 @@ def why() -> None:
             download("Download the patterns", "double-robust-patterns", patterns)
     with picture:
         alt = "A map of AIPW's exact bias over the two interactions."
-        data = {
-            "map": compute(details.bias_map, study.steepness, study.bound),
-            "here": compute(details.here_on_map, study.propensity_interaction, study.outcome_interaction),
-        }
-        chart(bias_map_spec(details.MAP_STEP, details.MAP_EDGE), alt, **data)
-        axes = "where the outcome interaction is 0" if study.bound else "along both axes, where one model is right"
-        st.caption(f"AIPW's exact bias with both interactions dropped. It is zero {axes}. The ring marks your sliders.")
+        tiles, caption = compute(details.bias_map, study.steepness, study.confounding, study.bound)
+        here = compute(details.here_on_map, study.propensity_interaction, study.outcome_interaction)
+        chart(bias_map_spec(details.MAP_STEP, details.MAP_EDGE), alt, map=tiles, here=here)
+        st.caption(caption)
 
 
 def one_dataset() -> None:
@@ -161,14 +163,14 @@ def one_dataset() -> None:
     worked = compute(steps, study, n, replicate, propensity, outcome)
     with st.container(horizontal=True):
         draw_another(view)
-        download_rows(f"double-robust-dataset-{replicate}", n, partial(study.dataset, n, replicate))
+        download("Download its rows", f"double-robust-dataset-{replicate}", partial(study.dataset, n, replicate), n)
         download("Download its cells", f"double-robust-cells-{replicate}", worked.cells)
     st.html(worked.html)
-    st.caption(scenario)
+    st.caption(chosen)
     prose(worked.text)
     st.caption(
-        "This TMLE has one clever covariate and a linear update. R's tmle and zEpid use two and a logistic update, so "
-        "they differ slightly."
+        "This TMLE has one clever covariate and a linear update. R's tmle and zEpid use a bounded, logistic "
+        "update. The two are close only where overlap is good: The hard case shows both."
     )
 
 
@@ -176,7 +178,7 @@ def diagnostics() -> None:
     prose(
         "[[Overlap]] means that every pattern has both treated and untreated people. As propensities near 0 or 1, a "
         "few rows carry huge weights and fits begin to fail. Bounding the propensities tames the weights, but a "
-        "bounded model is no longer the right one."
+        "model that the bound clips is no longer the right one."
     )
     numbers, picture = st.columns([3, 2], gap="large")
     found = compute(details.overlap, at_n)
@@ -187,7 +189,10 @@ def diagnostics() -> None:
     with picture:
         alt = "Fitted against true propensities for the four patterns."
         chart(propensities_spec(tuple(details.VERSIONS.values())), alt, propensities=found.propensities)
-        st.caption("The median fit, and the range of the middle 90%. A model on the diagonal is right.")
+        diagonal = "is right"
+        if study.confounding:
+            diagonal = "has the true propensity averaged over hidden U, and is still not right"
+        st.caption(f"The median fit, and the range of the middle 90%. A model on the diagonal {diagonal}.")
     st.html(found.weights)
     st.html(found.checks)
     download("Download the patterns", "double-robust-overlap", found.patterns)
@@ -197,7 +202,7 @@ def hard_case() -> None:
     st.markdown(
         "Kang and Schafer (2007) built a design whose wrong models look nearly right: they see four covariates only "
         "through smooth transformations. Their paper estimates a mean with missing data. The treatment effect of 10 is "
-        "our adaptation."
+        "our adaptation. Of this page's settings, it takes the seed, replicates, level, noise and bound."
     )
     st.radio("Sample size", HARD_SIZES, format_func="{:,}".format, horizontal=True, **view.bind("hard_n"))
     hard = details.hard_case(study, view["hard_n"])
@@ -212,16 +217,16 @@ def limits() -> None:
     prose(
         "A simulation shows what a method does in the worlds that we chose to build. It cannot show that your study is "
         "one of them, that your models are right, or which method is best in general. Above all, it cannot show that "
-        "you measured every [[confounder]]. [[Double robustness]] forgives a wrong formula, not a missing variable."
+        "you measured every [[confounder]]. [[Double robustness]] forgives one that is missing from one model, but an "
+        "unmeasured one is missing from both."
     )
     slider(
         view, "confounding", "Add an unmeasured confounder U, with this effect on treatment's log-odds and on Y", 0.1
     )
-    hidden, sentence = compute(details.with_confounder, study, view["confounding"], n)
-    st.markdown(sentence)
-    two_by_two(compute(first_screen, hidden, slow=study.slow), "limits")
-    st.html(compute(details.checks_table, replace(hidden, seed=0)))
-    download("Download for every n", "double-robust-confounded", hidden.summary)
+    st.markdown(compute(details.about_confounder, replace(at_n, seed=0)))
+    two_by_two("limits")
+    st.html(compute(details.checks_table, replace(at_n, seed=0)))
+    download("Download for every n", "double-robust-summary", study.summary)
 
 
 def take_away() -> None:

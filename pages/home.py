@@ -16,8 +16,8 @@ LESSONS = [
     ),
     (
         "The exact study",
-        "Refit the Table 2 study with Stan's Hamiltonian Monte Carlo, in the background. The sampler is flawless, "
-        "and the answers are just as wrong.",
+        "Refit the Table 2 study with Stan's Hamiltonian Monte Carlo, in the background. The sampler passes its "
+        "checks, and the answers are just as wrong.",
         "exact_study",
         "Open the exact study",
     ),

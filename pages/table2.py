@@ -12,8 +12,8 @@ from simcore.lessons.live import SPAN, slider_sizes
 from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
 from simcore.ui import homework
-from simcore.ui.downloads import download, download_rows
-from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
+from simcore.ui.downloads import download
+from simcore.ui.frame import changes, end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import draw_another, folded_settings, number_box, table2_settings
 from simcore.ui.view import Setting
@@ -28,7 +28,8 @@ TABS = {
     "numbers": "All the numbers",
     **homework.TABS,
 }
-PROCESS = ("replicates", "level", "seed", "outcome_sd", "strength", "worlds")
+WORLD = ("outcome_sd", "strength", "worlds", "controls")
+PROCESS = ("replicates", "level", "seed", *WORLD)
 view = open_lesson(
     "table2",
     {
@@ -48,19 +49,20 @@ with st.container(key="nl-first-screen"):
     heading(view, "Can you trust the other rows of Table 2?")
     live_controls(view, study.n, {"confounded": "U → Z: hidden U also causes Z"})
     live(screen.scores, "scores")
-    chart(intervals_spec(len(TERMS), BY), "Each term's intervals against its truth.", **screen.intervals)
+    chart(intervals_spec(len(study.terms), BY), "Each term's intervals against its direct effect.", **screen.intervals)
     graph, curves, conclusion = st.columns([4, 5, 4], gap="medium")
     with graph:
         live(screen.graph, "graph")
         legend(view, "Dashed: hidden. Square: control. Dotted arrow: zero effect.")
     with curves, st.container(key="nl-curves"):
         alt = "Coverage against sample size. The tab All the numbers has it as a table."
-        chart(coverage_spec(TERMS, SPAN, ("confounded",)), alt, curves=screen.curves)
+        chart(coverage_spec(study.terms, SPAN, ("confounded",)), alt, curves=screen.curves)
         legend(view, "Points: simulated. Lines: theory. Dashed: the promised level.")
     with conclusion:
         live(screen.conclusion, "conclusion")
 
 end_of_first_screen(view)
+changes(view, *WORLD)
 
 with folded_settings(view) as unfolded:
     if unfolded:
@@ -80,21 +82,26 @@ with folded_settings(view) as unfolded:
 def one_dataset() -> None:
     prose(
         "A paper's second table usually prints every coefficient of its main regression, and reading them all as "
-        "effects is the [[Table 2 fallacy]]. Here an analyst regresses the outcome Y on the treatment X and four "
-        "controls. Which rows would you believe?"
+        "effects is the [[Table 2 fallacy]]. Here an analyst regresses the outcome Y on the treatment X and "
+        "its controls. Which rows would you believe?"
     )
     replicate = view["dataset"]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Reveal the truth", **view.bind("reveal"))
         draw_another(view)
-        download_rows(f"table2-dataset-{replicate}", n, partial(study.dataset, n, confounded, replicate))
+        download(
+            "Download its rows", f"table2-dataset-{replicate}", partial(study.dataset, n, confounded, replicate), n
+        )
     if (fit := compute(details.one_dataset, study, n, confounded, replicate, slow=n > 100_000)) is None:
         st.info("This dataset cannot be fitted: X is the same in every row. Draw another.")
         return
     st.html(fit.revealed if view["reveal"] else fit.printed)
     if view["reveal"]:
         st.markdown(fit.sentence)
-        prose("A term's truth is its [[direct effect]]: its coefficient in the equation that made Y.")
+        prose(
+            "Each row is judged against its [[direct effect]], which here is its coefficient in the equation that made "
+            "Y. Only for X is that also its [[total effect]]: the controls act through X too."
+        )
     download("Download this table", f"table2-regression-{replicate}", fit.table)
 
 
@@ -103,16 +110,15 @@ def why() -> None:
         "An [[open path]] between a term and Y carries association. Adjusting for a variable on the path "
         "blocks it, unless two arrowheads meet there (a [[collider]]): then adjusting opens it."
     )
-    chosen = replace(study, controls=view["controls"])
-    term = view["term"] if view["term"] in chosen.terms else TREATMENT
+    term = view["term"] if view["term"] in study.terms else TREATMENT
     picture, words = st.columns(2, gap="large")
     with words:
-        st.radio("Term", chosen.terms, horizontal=True, **view.bind("term", term))
-        st.markdown(compute(details.why, chosen, confounded, term))
+        st.radio("Term", study.terms, horizontal=True, **view.bind("term", term))
+        st.markdown(compute(details.why, study, confounded, term))
         if term != TREATMENT:
-            st.markdown(compute(details.why, chosen, confounded, TREATMENT))
+            st.markdown(compute(details.why, study, confounded, TREATMENT))
     with picture:
-        live(compute(details.why_graph, chosen, confounded, term), "why-graph")
+        live(compute(details.why_graph, study, confounded, term), "why-graph")
         st.caption("Blue: the effect we want. Thick orange: a path that biases it. Square: held fixed.")
 
     st.markdown("**Leave controls out**, and bias can reach X too. Start by dropping all four, then add them back.")
@@ -121,17 +127,16 @@ def why() -> None:
             st.checkbox(name, **view.bind_member("controls", name))
         st.button("Drop all four", on_click=lambda: view.set(controls=()))
         st.button("Restore all four", on_click=lambda: view.set(controls=CONTROLS))
-    reduced = compute(first_screen, chosen, slow=study.slow)
-    live(reduced.scores, "why-scores")
-    chart(intervals_spec(len(chosen.terms), BY), "The intervals with the chosen controls.", **reduced.intervals)
-    live(reduced.conclusion, "why-conclusion")
+    live(screen.scores, "why-scores")
+    chart(intervals_spec(len(study.terms), BY), "The intervals with the chosen controls.", **screen.intervals)
+    live(screen.conclusion, "why-conclusion")
 
 
 def how_wrong() -> None:
     found = compute(details.how_wrong, screen.summary, n, confounded, key=(study, n, confounded))
     st.markdown(found.sentence)
     spec = error_spec(tuple(details.CONDITIONS.values()), SPAN, found.domain)
-    for term, column in zip(TERMS, st.columns(len(TERMS)), strict=True):
+    for term, column in zip(study.terms, st.columns(len(study.terms)), strict=True):
         with column:
             alt = f"Mean absolute error and interval half-width for {term}, against sample size."
             chart(spec | {"title": term}, alt, errors=found.errors[term])

@@ -36,7 +36,7 @@ view = open_lesson(
 )
 editor = GraphEditor(view)
 asked = (view["term"], 0 if view["n"] in SIZES else view["n"], *view.pick("replicates", "level", "against").values())
-board = compute(lesson.board, editor.text, *asked, slow=lesson.is_large(editor.text))
+board = compute(lesson.board, editor.text, *asked, slow=compute(lesson.is_large, editor.text))
 diagram, drawn = board.diagram, board.drawn
 
 

@@ -1,4 +1,7 @@
 import json
+import re
+from decimal import Decimal
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +34,42 @@ def open_page(name, **query):
     page.run()
     assert not page.exception, page.exception
     return page
+
+
+def plain(html):
+    """A piece of HTML as the text that a reader sees."""
+    return " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
+
+
+def table_rows(html):
+    """The rows of every table in some HTML, each a dict by column title."""
+    rows = []
+    for table in re.findall("<table>.*?</table>", html):
+        titles, *body = (
+            [plain(cell) for cell in re.findall("<t[hd][^>]*>(.*?)</t[hd]>", row)]
+            for row in re.findall("<tr>(.*?)</tr>", table.replace("<thead>", ""))
+        )
+        rows += [dict(zip(titles, cells, strict=True)) for cells in body]
+    return rows
+
+
+def assert_reads_as(text, value):
+    """The first figure in some text is this value, to the digits shown. A missing value fails."""
+    sign, figure, unit = re.search(r"([<>]?)(−?\d[\d,.]*(?:e[+−]\d+)?)(%?)", text).groups()
+    figure = Decimal(figure.replace("−", "-").replace(",", "").rstrip("."))
+    step = 10.0 ** figure.as_tuple().exponent
+    assert abs(float(figure) - value * (100 if unit else 1)) <= step * (1 if sign else 0.5001), (text, value)
+
+
+def assert_is_coverage(text, cell):
+    """A coverage as a table gives it: from few datasets a count, and never with an error of zero."""
+    if not cell.replicates:
+        assert text == "–"
+    elif cell.replicates < 30:
+        assert text == f"{round(cell.coverage * cell.replicates)} of {cell.replicates}"
+    else:
+        assert_reads_as(text, cell.coverage)
+        assert ("±" in text) == (0 < cell.coverage < 1)
 
 
 def words(page):

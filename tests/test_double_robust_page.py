@@ -1,53 +1,17 @@
 import re
 
+import pyarrow as pa
 import pytest
 
 from simcore import DoubleRobust
-from simcore.lessons.double_robust import conclude
+from simcore.charts.double_robust import zip_data
+from simcore.lessons import double_robust, takeaways
+from simcore.lessons.double_robust import first_screen
 from simcore.lessons.double_robust_details import comparison
 from simcore.lessons.double_robust_steps import steps
 from simcore.lessons.wording import number
-from tests.support import open_page, words
-
-EXTREMES = [
-    {"n": 20, "replicates": 1, "steepness": 6, "propensity_interaction": 3, "confounding": 2, "hard_n": 200},
-    {"n": 10**6, "replicates": 2, "bound": 0.4, "level": 0.999, "outcome_sd": 1000, "outcome_wrong": "true"},
-    {"n": 30, "replicates": 40, "outcome_interaction": 0, "steepness": 0, "propensity_wrong": "true", "all_methods": 1},
-]
-
-
-@pytest.mark.parametrize("tab", ["results", "why", "steps", "diagnostics", "hard", "limits", "exercises", "take"])
-@pytest.mark.parametrize("query", EXTREMES)
-def test_every_tab_reads_cleanly_at_the_extremes(tab, query):
-    text = words(open_page("double_robust", tab=tab, **query))
-    assert "Dropped" not in text
-    assert not re.search(r"\b(nan|inf)\b", text)
-
-
-@pytest.mark.parametrize(
-    ("propensity", "outcome", "settings", "said"),
-    [
-        ("right", "right", {}, "both are on target.*the right width"),
-        ("right", "wrong", {}, r"One right model is enough.*\d% too wide"),
-        ("wrong", "right", {"propensity_interaction": -2}, r"One right model is enough.*\d% too narrow"),
-        ("wrong", "wrong", {}, "both fail.*−0.139 and −0.134"),
-        ("wrong", "wrong", {"outcome_interaction": 0}, "One right model.*“wrong” outcome model is now right"),
-        ("right", "wrong", {"bound": 0.3}, "The bound broke the right model.*clips"),
-        ("right", "right", {"confounding": 1}, "unmeasured confounder"),
-        ("right", "right", {"n": 20, "steepness": 6}, "No dataset could be fitted"),
-        ("right", "right", {"n": 30}, r"too small.*Left out: \d+"),
-    ],
-)
-def test_the_conclusion_follows_the_result(propensity, outcome, settings, said):
-    study = DoubleRobust(**{"n": 5000} | settings)
-    cells = study.summary().query("propensity == @propensity and outcome == @outcome").head(2)
-    assert re.search(said, " ".join(conclude(list(cells.itertuples()), study)))
-
-
-def test_one_unlucky_dataset_is_not_blamed_on_a_large_sample():
-    studies = (DoubleRobust(n=10**6, replicates=1, seed=seed) for seed in range(200))
-    study = next(study for study in studies if study.summary().coverage[0] == 0)
-    assert "too small" not in conclude(list(study.summary().head(2).itertuples()), study)[1]
+from simcore.ui import downloads
+from tests.support import open_page, table_rows, words
 
 
 def test_the_paired_difference_is_named_for_what_it_is():
@@ -55,8 +19,59 @@ def test_the_paired_difference_is_named_for_what_it_is():
     assert verdicts == ["identical", "identical", "within Monte", "beyond Monte"]
 
 
-def test_the_worked_dataset_ends_at_that_replicates_estimates():
-    study = DoubleRobust(replicates=3)
+@pytest.mark.parametrize("world", [{}, {"confounding": 1, "bound": 0.35}])
+def test_the_worked_dataset_ends_at_that_replicates_estimates(world):
+    study = DoubleRobust(replicates=3, **world)
     text = steps(study, 500, 3, "wrong", "wrong").text
     for estimate in study.simulate().where(propensity="wrong", outcome="wrong").values["estimate"][:3, 2]:
         assert number(estimate, 4) in text
+
+
+def test_the_confounder_reaches_the_first_screen_the_tabs_and_what_is_taken_away():
+    page = open_page("double_robust", confounding=1, tab="take")
+    assert "both are on target" not in words(page)
+    assert "confounding=1.0" in page.code[0].value
+    study = DoubleRobust(n=[20, 500], confounding=1, replicates=40)
+    assert (
+        "unmeasured confounder U" in takeaways.of_double_robust(study, first_screen(study), 500, False, False).process
+    )
+
+
+@pytest.mark.parametrize(("bound", "state", "contains"), [(0.1, "right", "yes"), (0.3, "clipped", "no")])
+def test_every_tab_agrees_on_whether_the_bound_breaks_the_propensity_model(bound, state, contains):
+    said = {
+        tab: words(open_page("double_robust", bound=bound, tab=tab, replicates=40))
+        for tab in ("results", "why", "steps", "diagnostics")
+    }
+    for text in said.values():
+        assert set(re.findall("Propensity (?:<b>)?(right|clipped)", text)) == {state}
+    assert table_rows(said["results"])[0]["Propensity"] == state
+    assert table_rows(said["diagnostics"])[-4]["Contains the truth?"] == contains
+    assert f"within [{bound:g}, " in said["steps"]
+
+
+def test_the_ties_are_explained_only_where_there_are_ties():
+    assert "special to this example" in comparison(DoubleRobust()).ties
+    assert comparison(DoubleRobust(bound=0.3)).ties == ""
+
+
+def test_the_hard_case_shows_both_tmles_and_no_outlier_flattens_its_figure():
+    study = DoubleRobust(design="kang-schafer", n=1000, replicates=100)
+    taken = takeaways.of_hard_case(study)
+    assert {"TMLE", "Bounded TMLE"} <= {row["Method"] for row in table_rows(taken.results)}
+    cell = study.simulate().where(propensity="wrong", outcome="wrong", estimator="aipw")
+    for name in ("lower", "estimate"):
+        cell.values[name][0, 0] = -1e6
+    drawn = pa.ipc.open_stream(zip_data(cell)).read_pandas()
+    assert (drawn.upper - drawn.lower).median() > 0.05 * (drawn.upper.max() - drawn.lower.min())
+    assert 1 <= drawn.cut.sum() < 10
+
+
+@pytest.mark.parametrize(("replicates", "offered"), [(6000, True), (7000, False)])
+@pytest.mark.parametrize(("tab", "label"), [("results", "each replicate"), ("take", "Every replicate")])
+def test_a_student_cannot_download_past_the_limit_on_rows(monkeypatch, tab, label, replicates, offered):
+    monkeypatch.setattr(downloads, "is_host", lambda: False)
+    monkeypatch.setattr(double_robust, "SIZES", (20,))
+    page = open_page("double_robust", replicates=replicates, tab=tab)
+    assert any(label in button.proto.label for button in page.get("download_button")) == offered
+    assert ("112,000 rows" in words(page)) != offered

@@ -2,34 +2,12 @@ import json
 import re
 
 import altair as alt
-import pytest
 
 from simcore import Table2
 from simcore.lessons.live import REPLICATES
-from simcore.lessons.table2 import conclude
 from simcore.lessons.table2_details import why
 from simcore.lessons.wording import percent
-from tests.support import open_page, words
-
-TABS = ["dataset", "why", "error", "published", "numbers", "exercises", "take"]
-EXTREMES = [
-    {"n": 50, "replicates": 1, "level": 0.001, "outcome_sd": 0, "strength": 10, "confounded": "true", "seed": 3},
-    {"n": 10**6, "replicates": 2, "level": 0.999999, "outcome_sd": 1000, "strength": -10, "controls": "none"},
-    {"n": 777, "replicates": 20, "worlds": "fixed", "strength": 0, "confounded": "true", "controls": "J", "term": "J"},
-]
-
-
-def conclusion(**settings):
-    study = Table2(**settings)
-    return " ".join(conclude(list(study.summary().itertuples()), study.level))
-
-
-@pytest.mark.parametrize("tab", TABS)
-@pytest.mark.parametrize("query", EXTREMES)
-def test_every_tab_reads_cleanly_at_the_extremes(tab, query):
-    text = words(open_page("table2", tab=tab, reveal="true", **query))
-    assert "Dropped" not in text
-    assert not re.search(r"\b(nan|inf)\b", text)
+from tests.support import assert_is_coverage, open_page, table_rows, words
 
 
 def test_the_charts_are_valid_vega_lite():
@@ -41,24 +19,19 @@ def test_the_charts_are_valid_vega_lite():
 
 def test_the_page_shows_the_numbers_that_python_gives():
     text = words(open_page("table2", n=5000, confounded="true", seed=9, tab="numbers"))
-    for cell in Table2(n=5000, confounded=True, seed=9, replicates=REPLICATES).summary().itertuples():
-        assert f"<td>{100 * cell.coverage:.1f}% ± {100 * cell.coverage_mcse:.1f}</td>" in text
+    cells = Table2(n=5000, confounded=True, seed=9, replicates=REPLICATES).summary().itertuples()
+    for row, cell in zip(table_rows(text), cells, strict=True):
+        assert_is_coverage(row["Coverage"], cell)
 
 
-@pytest.mark.parametrize(
-    ("settings", "said"),
-    [
-        ({"confounded": True}, r"Trust only the row for X\..* Z, L, J and W are biased, with"),
-        ({"confounded": False}, r"rows for X and Z\..* L, J and W are biased, with"),
-        ({"confounded": True, "strength": 0}, "rows for X and Z"),
-        ({"confounded": True, "strength": 5, "worlds": "fixed"}, "rows for X and W"),
-        ({"confounded": True, "controls": "none"}, r"Trust no row\. X is biased"),
-        ({"confounded": True, "outcome_sd": 1000, "replicates": 5}, "biased.*does not show yet"),
-        ({"confounded": True, "n": 50}, r"Left out: \d+ that could not be fitted"),
-    ],
-)
-def test_the_conclusion_follows_the_result(settings, said):
-    assert re.search(said, conclusion(**{"n": 2500} | settings))
+def test_dropped_controls_are_dropped_from_the_whole_page_and_from_what_is_taken_away():
+    page = open_page("table2", controls="L,W", tab="take")
+    assert set(re.findall('data-name="(.)"', words(page))) == {"X", "L", "W"}
+    assert "controls=['L', 'W']" in page.code[0].value
+    assert "--controls L,W" in page.code[1].value
+    assert [row["Variable"] for row in table_rows(words(open_page("table2", controls="L,W")))] == ["X", "L", "W"]
+    (reset,) = (button for button in page.button if button.label == "Reset")
+    assert "controls" not in reset.click().run().query_params
 
 
 def test_why_names_the_path_or_the_reason_there_is_none():

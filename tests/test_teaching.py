@@ -18,7 +18,7 @@ from simcore.lessons import double_robust, own_graph, table2, takeaways
 from simcore.lessons.exercises import EXERCISES
 from simcore.lessons.glossary import TERMS
 from simcore.lessons.guides import GUIDES, answer
-from tests.support import ROOT, open_page, run_command, words
+from tests.support import ROOT, assert_is_coverage, open_page, run_command, table_rows, words
 
 AWKWARD = r'''"<b>x</b>" [e]; "it's $(y)" [o]; "a\"b" [a]; "a\"b" -> "<b>x</b>" -> "it's $(y)"'''
 
@@ -69,15 +69,18 @@ def taken(request):
     return TAKEN[request.param]()
 
 
-def test_the_python_and_the_command_reproduce_the_numbers_on_the_page(taken, tmp_path, monkeypatch):
+def test_the_python_and_the_command_reproduce_the_numbers_on_the_page(taken, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("NUISANCE_LAB_HOME", str(tmp_path / "another machine"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     printed = subprocess.run(["sh", "-c", f"{taken.command()} --format json"], capture_output=True, check=True).stdout
     exec(taken.python(), found := {})
     assert found["study"] == taken.study
     assert [row["bias"] for row in json.loads(printed)] == found["summary"].bias.tolist()
-    for coverage in found["summary"].coverage:
-        assert f"<td>{100 * coverage:.1f}% ±" in taken.results
+    shown = [row.get("Coverage") or row["HMC"] for row in table_rows(taken.results)]
+    _, *lines = capsys.readouterr().out.splitlines()
+    for text, line, cell in zip(shown, lines, found["summary"].itertuples(), strict=True):
+        assert_is_coverage(text, cell)
+        assert list(map(float, line.split()[-4:-2])) == pytest.approx([cell.coverage, cell.bias], abs=1e-6, rel=1e-6)
 
 
 def test_figures_have_their_marks_and_legends_and_the_handout_stands_alone(taken):
@@ -96,7 +99,7 @@ def test_figures_have_their_marks_and_legends_and_the_handout_stands_alone(taken
     ("page", "expected"),
     [
         ("table2", ["Around half", "Close to 0", "About 90%", "One", "Around half", "Piled on one wrong value"]),
-        ("double-robust", ["About 95%", "About 95%", "Close to 0", "About 95%", "Somewhat lower", "About 95%"]),
+        ("double-robust", ["About 95%", "About 95%", "Close to 0", "Somewhat lower", "Somewhat lower", "About 95%"]),
     ],
 )
 def test_each_steps_result_is_the_one_that_its_words_assume(page, expected):
@@ -109,6 +112,8 @@ def test_a_link_to_a_step_sets_its_controls_and_quotes_the_figure_on_screen():
     study = Table2(n=2500, confounded=True, outcome_sd=1, replicates=1000)
     assert figure == f"{study.summary().coverage[1]:.0%}"
     assert (page.query_params["n"], page.session_state["view.table2"]["outcome_sd"]) == ("2500", 1)
+    assert "Before you moved" not in words(page)
+    assert "Before you moved the controls" in words(open_page("table2", step=5, shown="true", n=50))
 
 
 @pytest.mark.parametrize(

@@ -2,37 +2,22 @@ import re
 
 import pytest
 
-from benchmarks.dag import random_graph
+from simcore.export import csv_of
+from simcore.lessons import own_graph
 from simcore.lessons.gallery import GALLERY
 from tests.support import open_page, words
-
-ODD = {
-    "no arrows": "X [e]; Y [o]",
-    "backwards": "X [e]; Y [o]; Y -> X",
-    "all binary": "X [e, binary]; Y [o, binary]; C [a, binary]; C -> X -> Y [beta=9]",
-    "hidden cause": 'X [e, pos="1,1"]; Y [o, pos="1,1"]; X <-> Y; X -> Y',
-    "many terms": random_graph(1, 70, 200, 60),
-}
-
-
-@pytest.mark.parametrize("graph", ODD.values(), ids=ODD)
-@pytest.mark.parametrize(
-    "query", [{"n": 50, "level": 0.01, "replicates": 1}, {"n": 10**6, "against": "direct", "replicates": 20}]
-)
-def test_odd_graphs_read_cleanly_at_the_extremes(graph, query):
-    text = words(open_page("your_graph", graph=graph, **query))
-    assert "Below half" in text
-    assert not re.search(r"\b(nan|inf)\b", text)
 
 
 @pytest.mark.parametrize(
     ("example", "term", "said"),
     [
         ("mediator", "Z", "This is a mediator"),
-        ("mediator", "X", "Z is a mediator of its effect.*nothing needs adjusting for"),
-        ("amplification", "X", "U is hidden.*No set of observed variables"),
+        ("mediator", "X", "Z is a mediator of its effect.*Remove Z to identify"),
+        ("amplification", "X", "U is hidden.*No adjustment gives.*instrument"),
+        ("omitted", "X", "Add Z to identify"),
+        ("stroke", "Age", "against its total effect"),
         ("model-12", "X", "partly holds its cause M fixed"),
-        ("table2", "X", "adjust for this set"),
+        ("table2", "X", "Its minimal adjustment set"),
     ],
 )
 def test_the_answers_are_told_apart(example, term, said):
@@ -43,3 +28,25 @@ def test_a_graph_without_an_outcome_is_drawn_and_says_what_it_needs():
     text = words(open_page("your_graph", graph=GALLERY["omitted"].text.replace("outcome,", "")))
     assert "<svg" in text
     assert "exactly one outcome" in text
+
+
+def test_the_cards_say_that_coefficients_are_made_up_and_that_letter_case_counts():
+    cards = own_graph.board("X [e]; Y [o]; age [a]; age -> X -> Y <- Age", "", 0, 10, 0.95, "total").cards
+    assert cards.count("From made-up coefficients") == 2
+    assert "age and Age are different variables" in cards
+    assert "made" not in own_graph.board(GALLERY["stroke"].text, "", 0, 10, 0.95, "total").cards
+
+
+def test_a_graph_is_large_by_its_size_and_not_by_the_length_of_its_text():
+    causes, effects = (" ".join(f"{letter}{i}" for i in range(70)) for letter in "ab")
+    assert own_graph.is_large(f"{{{causes}}} -> {{{effects}}}")
+    assert not own_graph.is_large(f"X -> Y {' ' * 5000}")
+
+
+def test_many_minimal_sets_do_not_swell_the_table_for_every_n():
+    text = "Y [o]; X0 [e]\n" + "\n".join(f"{{X0 X1 X2}} <- a{i} -> b{i} -> Y" for i in range(40)) + "\nX1 [a]; X2 [a]"
+    board = own_graph.board(text, "", 0, 10, 0.95, "total")
+    table = own_graph.simulation(board.study, board.drawn).summary
+    assert len(csv_of(table)) < 2000 * len(table)
+    assert table.more_sets.all()
+    assert table.minimal_sets[0][0] == board.study.rows[0].minimal_sets[0]

@@ -13,7 +13,10 @@ ZIP_INTERVALS = 100
 
 
 def zip_data(cell: Estimates) -> bytes:
-    """One cell's intervals, ranked by |error|/SE and thinned evenly to at most ZIP_INTERVALS."""
+    """One cell's intervals, ranked by |error|/SE and thinned evenly to at most ZIP_INTERVALS.
+
+    The few that lie far beyond the rest are `cut` at the edge, or they would flatten the picture.
+    """
     fitted = cell.fitted[0]
     values = {name: array[0, fitted] for name, array in cell.values.items()}
     order = np.argsort(np.abs(cell.error[0, fitted]) / values["se"])
@@ -21,7 +24,14 @@ def zip_data(cell: Estimates) -> bytes:
     centile = (np.arange(shown) + 0.5) / max(shown, 1)
     chosen = order[(centile * len(order)).astype(int)]
     columns = {name: values[name][chosen] for name in ("lower", "estimate", "upper", "truth")}
-    return pack(pd.DataFrame(columns | {"centile": centile, "hit": cell.covers()[0, fitted][chosen]}))
+    cut = np.zeros(shown, bool)
+    if shown:
+        low = min(np.quantile(columns["lower"], 0.1), columns["truth"].min())
+        high = max(np.quantile(columns["upper"], 0.9), columns["truth"].max())
+        low, high = low - (high - low), high + (high - low)
+        cut = (columns["lower"] < low) | (columns["upper"] > high)
+        columns = {name: np.clip(column, low, high) for name, column in columns.items()}
+    return pack(pd.DataFrame(columns | {"centile": centile, "hit": cell.covers()[0, fitted][chosen], "cut": cut}))
 
 
 @cache
@@ -40,6 +50,12 @@ def zip_spec() -> Spec:
         base.mark_rule(strokeWidth=1.5).encode(x("lower"), alt.X2("upper:Q"), y, colour),
         base.mark_point(filled=True, size=18, opacity=1).encode(x("estimate"), y, colour, shape),
         base.transform_aggregate(truth="max(truth)").mark_rule(color=INK, strokeWidth=2).encode(x("truth")),
+        base.transform_filter("datum.cut")
+        .transform_aggregate(cut="count()")
+        .transform_filter("datum.cut > 0")
+        .transform_calculate(note="datum.cut + ' cut off at the edge'")
+        .mark_text(align="left", baseline="bottom", dx=4, dy=-2, color=INK, fontSize=13)
+        .encode(x=alt.value(0), y=alt.value("height"), text="note:N"),
     )
     return finish(chart, 380)
 

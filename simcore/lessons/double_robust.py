@@ -4,32 +4,28 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtr
 
 from simcore.charts.intervals import interval_data
 from simcore.estimators.average_effect import Estimator
-from simcore.lessons import live, markup
+from simcore.lessons import coverage, live, markup
+from simcore.lessons.double_robust_models import scenario
 from simcore.lessons.live import LiveHtml, coverage_data, live_html, sweep
-from simcore.lessons.wording import level_percent, listed, number, percent
+from simcore.lessons.wording import listed, number, percent
 from simcore.studies.batch import MODELS, Model
-from simcore.studies.double_robust import DoubleRobust
+from simcore.studies.double_robust import EXTREME, DoubleRobust
 from simcore.studies.study import Progress, no_progress
 
 SIZES = (20, *live.SIZES)
 SPAN = SIZES[0], SIZES[-1]
-NAMES = {"aipw": "AIPW", "tmle": "TMLE", "regression": "Regression", "ipw": "IPW"}
+NAMES = {"aipw": "AIPW", "tmle": "TMLE", "bounded_tmle": "Bounded TMLE", "regression": "Regression", "ipw": "IPW"}
 ROBUST: tuple[Estimator, ...] = ("aipw", "tmle")
 BROKEN = ("propensity_wrong", "outcome_wrong")
-PROCESS = ("outcome_sd", "propensity_interaction", "outcome_interaction", "steepness", "bound")
+PROCESS = ("outcome_sd", "propensity_interaction", "outcome_interaction", "steepness", "bound", "confounding")
 NOTICEABLE = 0.01  # a standard error that is off by less than this share is called right
 
 
 def model(wrong: bool) -> Model:
     return MODELS[wrong]
-
-
-def scenario_name(propensity: str, outcome: str) -> str:
-    return f"Propensity {propensity}, outcome {outcome}"
 
 
 @dataclass(frozen=True)
@@ -59,38 +55,23 @@ def first_screen(study: DoubleRobust, progress: Progress = no_progress) -> First
     )
 
 
-def _truly_wrong(cell: Any, study: DoubleRobust) -> dict[str, bool]:
-    """A model that drops an interaction of zero is right."""
-    return {
-        "propensity": cell.propensity == "wrong" and study.propensity_interaction != 0,
-        "outcome": cell.outcome == "wrong" and study.outcome_interaction != 0,
-    }
-
-
 def _scores(cells: list[Any], study: DoubleRobust) -> str:
     boxes = []
     for pair in (cells[:2], cells[2:]):
-        first, wrong = pair[0], _truly_wrong(pair[0], study)
-        states = {
-            name: "“wrong” but right" if getattr(first, name) == "wrong" and not wrong[name] else getattr(first, name)
-            for name in wrong
-        }
+        first = pair[0]
+        models = scenario(study, first.propensity, first.outcome)
         cards = markup.scorecards(
             markup.scorecard(NAMES[cell.estimator], "", cell, _failing(cell, study.level)) for cell in pair
         )
         boxes.append(
             f'<div class="nl-scenario" data-scenario="{first.propensity}-{first.outcome}"><p><span>Propensity '
-            f"<b>{states['propensity']}</b>,</span> <span>outcome <b>{states['outcome']}</b></span></p>{cards}</div>"
+            f"<b>{models.propensity}</b>,</span> <span>outcome <b>{models.outcome}</b></span></p>{cards}</div>"
         )
     return f'<div class="nl-scenarios">{"".join(boxes)}</div>'
 
 
 def _failing(cell: Any, level: float) -> bool:
-    """Short of the level by more than chance: by theory too, or else by more than one such gap in a thousand."""
-    if not markup.falls_short(cell, level):
-        return False
-    by_chance = float(bdtr(round(cell.coverage * cell.replicates), cell.replicates, level))
-    return cell.expected_coverage < level - 0.005 or by_chance < 0.001
+    return coverage.short_as_predicted(cell, level) or coverage.short_of_theory(cell, level)
 
 
 def width_verdict(ratio: float) -> str:
@@ -102,30 +83,60 @@ def width_verdict(ratio: float) -> str:
 def conclude(cells: list[Any], study: DoubleRobust) -> tuple[str, str, str]:
     """Headline, detail and footnote for AIPW and TMLE at one n, in one scenario."""
     aipw, tmle = cells
-    footnote = markup.about_coverage(study.level, aipw, "too few treated or untreated in some pattern")
+    footnote = coverage.footnote(
+        study.level, aipw, "the average effect", "too few treated or untreated in some pattern"
+    )
     if study.bound and aipw.replicates:
-        footnote += f" Propensities are bounded at {study.bound:g}, which clips {percent(aipw.clipped_share)} of rows."
+        footnote += f" The bound of {study.bound:g} clips {percent(aipw.clipped_share)} of rows."
     if not aipw.replicates:
         return "No dataset could be fitted in this scenario.", "Raise the sample size.", footnote
 
-    wrong = [name for name, is_wrong in _truly_wrong(aipw, study).items() if is_wrong]
-    coverage = f"At n = {aipw.n:,} coverage is {percent(aipw.coverage)} for AIPW and {percent(tmle.coverage)} for TMLE."
-    if aipw.limit_bias or tmle.limit_bias:
-        if study.confounding:
-            headline = "An unmeasured confounder defeats both."
-        else:
-            headline = "With both models wrong, both fail." if len(wrong) == 2 else "The bound broke the right model."
-        detail = (
-            f"{coverage} They settle {number(aipw.limit_bias)} and {number(tmle.limit_bias)} from the truth, so as n "
-            "grows their coverage falls to 0."
-        )
+    if coverage.too_few(aipw):
+        parts = [coverage.not_enough(aipw)]
     else:
-        headline = ("With both models right, both are on target.", "One right model is enough.")[len(wrong) > 0]
-        headline = "Both models are wrong, but here their errors cancel." if len(wrong) == 2 else headline
-        detail = f"{coverage} In large samples both are unbiased, and AIPW's intervals are "
-        detail += f"{width_verdict(aipw.limit_se_ratio)}."
-        if _failing(aipw, study.level) and aipw.limit_se_ratio > 1 - NOTICEABLE:
-            detail += f" This sample is too small for them to reach {level_percent(study.level)}."
-    if spared := [name for name in ("propensity", "outcome") if getattr(aipw, name) == "wrong" and name not in wrong]:
-        detail += f" With no interaction to miss, the “wrong” {listed(spared)} model is now right."
-    return headline, detail, footnote
+        shares = f"{percent(aipw.coverage)} for AIPW and {percent(tmle.coverage)} for TMLE"
+        parts = [f"{coverage.setting(aipw)} coverage is {shares}."]
+    headline, explanation = _biased(cells, study) if aipw.limit_bias or tmle.limit_bias else _unbiased(cells, study)
+    parts.append(explanation)
+    if starved := [cell for cell in cells if coverage.short_of_theory(cell, study.level)]:
+        poor = np.abs(study.workshop.propensity - 0.5).max() > 0.5 - EXTREME
+        parts.append(f"{'With overlap this poor, the' if poor else 'The'} sample is too small for {_names(starved)}.")
+    return headline, " ".join([*parts, *scenario(study, aipw.propensity, aipw.outcome).remarks()]), footnote
+
+
+def _biased(cells: list[Any], study: DoubleRobust) -> tuple[str, str]:
+    aipw, tmle = cells
+    biased = [cell for cell in cells if cell.limit_bias]
+    hidden = [cell for cell in biased if not _failing(cell, study.level)]
+    who = "both" if len(biased) == 2 else _names(biased)
+    if study.confounding:
+        headline = f"An unmeasured confounder {'biases' if hidden else 'defeats'} {who}."
+    elif len(biased) == 1:
+        headline = f"With both models wrong, {who} is biased."
+    else:
+        headline = f"With both models wrong, both {'are biased' if hidden else 'fail'}."
+    text = f"They settle {number(aipw.limit_bias)} and {number(tmle.limit_bias)} from the truth"
+    if not hidden:
+        return headline, f"{text}, so as n grows coverage falls to 0."
+    return headline, f"{text}. For {_names(hidden)} that is still lost in the noise, but enough data would show it."
+
+
+def _unbiased(cells: list[Any], study: DoubleRobust) -> tuple[str, str]:
+    right = len(scenario(study, cells[0].propensity, cells[0].outcome).right)
+    starved = coverage.many_failed(cells[0]) or any(coverage.short_of_theory(cell, study.level) for cell in cells)
+    if not right:
+        headline = "Both models are wrong, but here their errors cancel."
+    elif starved:
+        headline = f"{'One right model is' if right == 1 else 'Two right models are'} not enough at this n."
+    elif any(_failing(cell, study.level) for cell in cells):
+        headline = "One right model is enough for the estimate, not for its interval."
+    else:
+        headline = "One right model is enough." if right == 1 else "With both models right, both are on target."
+    first, second = (width_verdict(cell.limit_se_ratio) for cell in cells)
+    if first == second:
+        return headline, f"In large samples both are unbiased, and their intervals are {first}."
+    return headline, f"In large samples both are unbiased. AIPW's intervals are then {first}, and TMLE's {second}."
+
+
+def _names(cells: list[Any]) -> str:
+    return listed(NAMES[cell.estimator] for cell in cells)

@@ -10,43 +10,71 @@ from simcore.charts.base import pack
 from simcore.charts.double_robust import zip_data
 from simcore.estimators.nuisance import fit_propensity
 from simcore.lessons import markup
-from simcore.lessons.double_robust import NAMES, ROBUST, scenario_name, width_verdict
-from simcore.lessons.wording import counted, number, percent, plus_minus
+from simcore.lessons.double_robust import NAMES, NOTICEABLE, ROBUST, width_verdict
+from simcore.lessons.double_robust_models import scenario
+from simcore.lessons.wording import FEW, counted, listed, number, percent, plus_minus
 from simcore.studies import workshop_theory as theory
 from simcore.studies.batch import MODELS, Model
 from simcore.studies.double_robust import DoubleRobust
 
 MAP_STEP, MAP_EDGE = 0.2, 3.0
-VERSIONS = {"right": "Right model", "wrong": "Wrong model"}
+VERSIONS = {"right": "With X1·X2", "wrong": "Without it"}
 
 
-def results_table(cells: pd.DataFrame, names: list[str], caption: str) -> str:
+def results_table(study: DoubleRobust, cells: pd.DataFrame, names: list[str], caption: str) -> str:
     keys = {"Method": cells.estimator.map(NAMES), "Propensity": cells.propensity, "Outcome": cells.outcome}
+    if study.design == "workshop":
+        scenarios = [scenario(study, *pair) for pair in zip(cells.propensity, cells.outcome, strict=True)]
+        keys |= {"Propensity": [each.propensity for each in scenarios], "Outcome": [each.outcome for each in scenarios]}
     table = markup.table(keys | markup.measures(cells, names), f"{caption}, ± Monte Carlo standard error")
-    return table + "<small>Where Fitted is 0, no dataset was usable.</small>" * bool((cells.replicates == 0).any())
+    if (cells.replicates < FEW).any():
+        table += f"<small>Where Fitted is below {FEW}, there are too few datasets to judge by.</small>"
+    return table
 
 
 def pattern_names(x1: pd.Series, x2: pd.Series) -> list[str]:
     return [f"{a:+.0f}, {b:+.0f}".replace("-", "−") for a, b in zip(x1, x2, strict=True)]
 
 
-def widths(cells: pd.DataFrame) -> str:
-    ratio = cells[cells.estimator == "aipw"].set_index(["propensity", "outcome"]).limit_se_ratio
+def widths(study: DoubleRobust, cells: pd.DataFrame) -> str:
+    """On AIPW's intervals in each scenario where it is unbiased in spite of a wrong model."""
+    found = [
+        (models, cell.limit_se_ratio)
+        for cell in cells[(cells.estimator == "aipw") & (cells.limit_bias == 0)].itertuples()
+        if len((models := scenario(study, cell.propensity, cell.outcome)).right) == 1
+    ]
+    if not found:
+        return ""
+    clauses = dict.fromkeys(
+        f"{width_verdict(ratio)} with only the {models.right[0]} model right" for models, ratio in found
+    )
+    text = f"In large samples AIPW's intervals are {listed(clauses)}."
+    if any(abs(ratio - 1) >= NOTICEABLE for _, ratio in found):
+        return f"**A robust estimate does not make a robust interval.** {text}"
+    return text
+
+
+def about_ties(differences: pd.DataFrame) -> str:
+    ties = differences[differences.propensity == "right"]
+    if not (ties.difference_mcse == 0).all():
+        return ""
     return (
-        "**A robust estimate does not make a robust interval.** In large samples AIPW's intervals are "
-        f"{width_verdict(ratio['right', 'wrong'])} with only the outcome model broken, and "
-        f"{width_verdict(ratio['wrong', 'right'])} with only the propensity model broken."
+        "**The ties are special to this example.** With its X1·X2 term the propensity model has one coefficient for "
+        "each of the four patterns. AIPW, TMLE and IPW then all compare the treated with the untreated within each "
+        "pattern, and give the same estimate whatever the outcome model. Usually they differ, and a wrong outcome "
+        "model costs precision."
     )
 
 
 @dataclass(frozen=True)
 class Comparison:
-    coverages: pd.DataFrame  # of AIPW and TMLE
+    cells: pd.DataFrame  # of AIPW and TMLE
     robust_methods: str
     all_methods: str
     widths: str
     differences: pd.DataFrame
     html: str
+    ties: str
     zips: dict[tuple[str, str, str], bytes]
 
 
@@ -56,11 +84,11 @@ def comparison(study: DoubleRobust) -> Comparison:
     aipw, tmle = (estimates.where(estimator=name) for name in ROBUST)
     table = pd.DataFrame({name: aipw.keys[name] for name in ("n", "propensity", "outcome")} | aipw.minus(tmle))
     table.loc[table.difference.abs() + table.difference_mcse < 1e-9, ["difference", "difference_mcse"]] = 0
-    columns = {
-        "Scenario": map(scenario_name, table.propensity, table.outcome),
+    columns: dict[str, Iterable[object]] = {
+        "Scenario": [scenario(study, *pair) for pair in zip(table.propensity, table.outcome, strict=True)],
         "Fitted": [f"{count:,}" for count in table.replicates],
         "AIPW − TMLE": markup.measure(table, "difference"),
-        "Verdict": map(difference_verdict, table.difference, table.difference_mcse),
+        "Verdict": map(difference_verdict, table.difference, table.difference_mcse, table.replicates),
     }
     zips: dict[tuple[str, str, str], bytes] = {
         (e, m, name): zip_data(estimates.where(propensity=e, outcome=m, estimator=name))
@@ -71,30 +99,33 @@ def comparison(study: DoubleRobust) -> Comparison:
     cells = pd.DataFrame(estimates.measures() | study.theory())
     names = ["bias", "limit_bias", "empirical_sd", "model_se", "rmse", "coverage"]
     tables = [
-        results_table(rows, names, f"At n = {study.n[0]:,}") for rows in (cells[cells.estimator.isin(ROBUST)], cells)
+        results_table(study, rows, names, f"At n = {study.n[0]:,}")
+        for rows in (cells[cells.estimator.isin(ROBUST)], cells)
     ]
     return Comparison(
-        cells[cells.estimator.isin(ROBUST)][["propensity", "outcome", "estimator", "coverage"]],
+        cells[cells.estimator.isin(ROBUST)],
         tables[0],
         tables[1],
-        widths(cells),
+        widths(study, cells),
         table,
         markup.table(columns, "The paired difference, dataset by dataset"),
+        about_ties(table),
         zips,
     )
 
 
-def difference_verdict(difference: float, mcse: float) -> str:
-    if np.isnan(mcse):
-        return "too few fits to tell"
+def difference_verdict(difference: float, mcse: float, fitted: int) -> str:
     if mcse == 0:
         return "identical in every dataset"
+    if fitted < FEW:
+        return "too few fits to tell"
     return "within Monte Carlo error" if abs(difference) <= 2 * mcse else "beyond Monte Carlo error"
 
 
 def pattern_table(patterns: pd.DataFrame) -> str:
     columns = {
         "X1, X2": [*pattern_names(patterns.X1, patterns.X2), "Sum"],
+        **({"Hidden U": [*(f"{u:+.0f}".replace("-", "−") for u in patterns.U), ""]} if "U" in patterns else {}),
         "Share": [*map(percent, patterns.share), ""],
         "× Propensity error": [*map(number, patterns.propensity_error), ""],
         "× Outcome error": [*map(number, patterns.outcome_error), ""],
@@ -108,22 +139,25 @@ def why(study: DoubleRobust, propensity: Model, outcome: Model) -> tuple[pd.Data
     patterns = theory.bias_by_pattern(study.workshop, propensity, outcome, study.bound)
     cells = replace(study, estimators=["aipw"]).summary()
     cell, exact = cells[(cells.propensity == propensity) & (cells.outcome == outcome)].iloc[0], patterns.bias.sum()
-    text = f"The four products add up to **{number(exact, 4)}**. "
-    if cell.replicates < 2:
+    text = f"The products add up to **{number(exact, 4)}**. "
+    if cell.replicates < FEW:
         text += f"At n = {cell.n:,} too few datasets could be fitted to check it."
     else:
         agrees = abs(cell.bias - exact) <= 2 * cell.bias_mcse
         text += f"At n = {cell.n:,} the simulation finds {plus_minus(cell.bias, cell.bias_mcse)}, "
         text += "within Monte Carlo error of it." if agrees else "further off, through chance or the finite sample."
-    for name in ("propensity", "outcome"):
-        if getattr(study, f"{name}_interaction") == 0:
-            text += f" **With the {name} interaction at 0, the “wrong” {name} model is now right.**"
+    text += "".join(f" **{remark}**" for remark in scenario(study, propensity, outcome).remarks())
     return patterns, pattern_table(patterns), text
 
 
-def bias_map(steepness: float, bound: float) -> bytes:
+def bias_map(steepness: float, confounding: float, bound: float) -> tuple[bytes, str]:
+    """The map's data and its caption."""
     grid = np.linspace(-MAP_EDGE, MAP_EDGE, round(2 * MAP_EDGE / MAP_STEP) + 1).round(9)
-    return pack(theory.bias_map(DoubleRobust(steepness=steepness).workshop, bound, grid))
+    table = theory.bias_map(DoubleRobust(steepness=steepness, confounding=confounding).workshop, bound, grid)
+    caption = "AIPW's exact bias with both interactions dropped. "
+    if zero := [name for name in ("propensity", "outcome") if not table.bias[table[f"{name}_interaction"] == 0].any()]:
+        caption += f"It is zero where the {listed(zero, 'or')} interaction is 0, as that model is then right. "
+    return pack(table), f"{caption}The ring marks your sliders."
 
 
 def here_on_map(propensity_interaction: float, outcome_interaction: float) -> bytes:
@@ -131,10 +165,12 @@ def here_on_map(propensity_interaction: float, outcome_interaction: float) -> by
 
 
 def checks_table(study: DoubleRobust) -> str:
-    checks = theory.model_checks(study.workshop).sort_values("model", ascending=False, kind="stable")
+    checks = theory.model_checks(study.workshop, study.bound).sort_values("model", ascending=False, kind="stable")
     columns: dict[str, Iterable[object]] = {
         "Model": [
-            f"{name.capitalize()}, “{version}”" for name, version in zip(checks.model, checks.version, strict=True)
+            f"{check.model.capitalize()}, {'with' if check.version == 'right' else 'without'} its interaction"
+            + (", clipped" if check.clipped else "")
+            for check in checks.itertuples()
         ],
         "Contains the truth?": np.where(checks.error == 0, "yes", "no"),
         "Largest error": map(number, checks.error),
@@ -157,10 +193,11 @@ def overlap(study: DoubleRobust) -> Overlap:
     """Counts and fitted propensities by pattern, for a study of one size."""
     process = study.workshop
     batches = list(process.draw(study.n[0], study.replicates, study.seed))
-    counts = np.concatenate([batch.cells.count for batch in batches]).reshape(-1, 4, 2)
+    counts = np.concatenate([batch.cells.count for batch in batches])
+    counts = counts.reshape(len(counts), -1, 4, 2).sum(axis=1)  # over any hidden U
     means, errors = counts.mean(axis=0), pd.DataFrame(counts.reshape(-1, 8)).sem().to_numpy().reshape(4, 2)
-    table = pd.DataFrame({"X1": process.variables[1, ::2], "X2": process.variables[2, ::2]}).assign(
-        true_propensity=process.propensity[::2],
+    table = pd.DataFrame({"X1": process.variables[1, :8:2], "X2": process.variables[2, :8:2]}).assign(
+        true_propensity=process.propensity[::2].reshape(-1, 4).mean(axis=0),
         treated=means[:, 1],
         treated_mcse=errors[:, 1],
         untreated=means[:, 0],
@@ -170,7 +207,7 @@ def overlap(study: DoubleRobust) -> Overlap:
     points = []
     for version in MODELS:
         fits = [fit_propensity(batch.cells, batch.propensity[version], study.bound) for batch in batches]
-        fitted = pd.DataFrame(1 / np.concatenate([fit.treated_weight[:, ::2] for fit in fits]))
+        fitted = pd.DataFrame(1 / np.concatenate([fit.treated_weight[:, :8:2] for fit in fits]))
         spread = fitted.quantile([0.05, 0.5, 0.95]).T.set_axis(["low", "median", "high"], axis=1)
         points.append(spread.assign(series=VERSIONS[version], truth=table.true_propensity))
         table[f"median_fitted_{version}"] = spread["median"]
@@ -194,7 +231,9 @@ def overlap(study: DoubleRobust) -> Overlap:
 def weights_table(cells: pd.DataFrame) -> str:
     rows = cells[(cells.estimator == "ipw") & (cells.outcome == "right")]
     names = ["extreme_share", "clipped_share", "median_largest_weight", "max_largest_weight"]
-    return markup.table({"Propensity": rows.propensity} | markup.measures(rows, names), "Fits and weights")
+    return markup.table(
+        {"Propensity model": rows.propensity.map(VERSIONS)} | markup.measures(rows, names), "Fits and weights"
+    )
 
 
 def hard_case(study: DoubleRobust, n: int) -> DoubleRobust:
@@ -203,25 +242,27 @@ def hard_case(study: DoubleRobust, n: int) -> DoubleRobust:
 
 
 def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
-    cells = summary.set_index(["propensity", "outcome", "estimator"])
-    right, wrong = cells.loc["right", "right", "aipw"], cells.loc["wrong", "wrong", "aipw"]
+    cells = summary.set_index(["propensity", "outcome", "estimator"]).sort_index()
+    right, wrong = cells.loc["right", "right"], cells.loc["wrong", "wrong"]
+    if (fitted := min(right.replicates.min(), wrong.replicates.min())) < FEW:
+        return f"{counted(fitted, 'fitted dataset')} cannot show a typical error: too few.", "Raise the replicates."
+    typical = wrong.median_abs_error.map(lambda error: number(error, 2))
     return (
-        f"AIPW's typical (median absolute) error is {number(right.median_abs_error, 2)} with both models right and "
-        f"{number(wrong.median_abs_error, 2)} with both wrong.",
-        f"Its RMSE there is {number(wrong.rmse, 2)}, and the largest weight that the wrong propensity model gave to "
-        f"one row was {number(wrong.max_largest_weight, 0)}. A few such datasets can dominate a mean and its Monte "
-        "Carlo error, so read the medians first.",
+        f"AIPW's typical (median absolute) error is {number(right.median_abs_error['aipw'], 2)} with both models "
+        f"right and {typical['aipw']} with both wrong.",
+        f"There TMLE's is {typical['tmle']} with this lesson's linear update, and {typical['bounded_tmle']} with the "
+        "bounded update that is used in practice. The largest weight that the wrong propensity model gave to one row "
+        f"was {number(wrong.max_largest_weight['aipw'], 0)}, and AIPW's RMSE is {number(wrong.rmse['aipw'], 2)}. A few "
+        "datasets can dominate a mean and its Monte Carlo error, so read the medians first.",
     )
 
 
-def with_confounder(study: DoubleRobust, confounding: float, n: int) -> tuple[DoubleRobust, str]:
-    """The study with an unmeasured confounder, and what it does when both models have their right terms."""
-    hidden = replace(study, confounding=confounding)
-    if not confounding:
-        return hidden, "With no unmeasured confounder, nothing has changed yet."
-    cells = replace(hidden, n=[n]).summary().set_index(["propensity", "outcome", "estimator"]).loc["right"].loc["right"]
-    return hidden, (
-        f"**With both models “right”, AIPW settles {number(cells.limit_bias['aipw'])} from the truth and TMLE "
-        f"{number(cells.limit_bias['tmle'])}.** The propensity model still matches all that the data can show, so no "
-        "check of its fit would warn you."
-    )
+def about_confounder(study: DoubleRobust) -> str:
+    """What the study's unmeasured confounder does when both models have all their other terms."""
+    if not study.confounding:
+        return "With no unmeasured confounder, nothing has changed yet."
+    aipw, tmle = replace(study, estimators=ROBUST).theory()["limit_bias"][:2]
+    text = f"**With neither box ticked, AIPW settles {number(aipw)} from the truth and TMLE {number(tmle)}.**"
+    if scenario(study, "right", "right").propensity != "clipped":
+        text += " The propensity model still matches all that the data can show, so no check of its fit would warn you."
+    return text

@@ -1,6 +1,6 @@
 """AIPW and TMLE on one dataset, step by step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from simcore.estimators.average_effect import aipw, target, tmle, wald
 from simcore.lessons import markup
 from simcore.lessons.double_robust_details import pattern_names
-from simcore.lessons.wording import MISSING, level_percent, number
+from simcore.lessons.wording import MISSING, counted, level_percent, number
 from simcore.studies.batch import Model
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.workshop_theory import fits
@@ -22,8 +22,8 @@ class Steps:
 
 
 def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcome: Model) -> Steps:
-    process = study.workshop
-    cells = process.one(n, study.seed, replicate - 1)
+    process = replace(study.workshop, confounding=0)  # the analyst's cells, which know nothing of U
+    cells = study.workshop.one(n, study.seed, replicate - 1).pooled(len(process.chances))
     e, m = fits(process, cells, propensity, outcome, study.bound)
     targeted, filled = target(cells, e, m), cells.count[0] > 0
     table = pd.DataFrame(process.variables[1:].astype(int).T, columns=["X1", "X2", "A"]).assign(
@@ -55,8 +55,12 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
         number(cells.average(values)[0], 4)
         for values in (m.effect, e.clever * m.residual, e.clever * targeted.residual)
     )
+    clipping = ""
+    if study.bound:
+        clipped = counted(int(e.clipped[0, ::2].sum()), "pattern")
+        clipping = f" Then keep it within [{study.bound:g}, {1 - study.bound:g}], which here clips {clipped} of the 4."
     lines = [
-        "**Fit the propensity** e, each pattern's chance of treatment, by logistic regression.",
+        f"**Fit the propensity** e, each pattern's chance of treatment, by logistic regression.{clipping}",
         f"**Fit the outcome** m by least squares. The mean of m(1, X) − m(0, X) is the regression estimate, {plug_in}.",
         "**Form the [[clever covariate]]** H = A/e − (1 − A)/(1 − e). It is large for rows whose treatment was "
         "unlikely.",

@@ -60,8 +60,8 @@ EXERCISES = {
             PERCENT,
         ),
         Exercise(
-            "J has no direct effect on Y. With U → Z off and n = 10,000, what coefficient does the first dataset "
-            "print for it?",
+            "J has no direct effect on Y. With all four controls, U → Z off and n = 10,000, what coefficient does the "
+            "first dataset print for it?",
             _printed,
             NUMBER,
         ),

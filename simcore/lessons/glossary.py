@@ -15,7 +15,8 @@ TERMS = {
     "bias": "The mean of estimate − truth over many datasets.",
     "calibration": (
         "A check of a Bayesian computation. Draw true values from the prior and data from the model: the truth's "
-        "rank among the posterior draws should then be uniform."
+        "rank among the posterior draws should then be uniform. It can reveal an error but not rule one out, and as "
+        "it needs the truth, it cannot find confounding in real data."
     ),
     "clever covariate": "H = A/e − (1 − A)/(1 − e), where A is the treatment and e the propensity.",
     "collider": (
@@ -23,14 +24,18 @@ TERMS = {
         "its effects."
     ),
     "confounder": (
-        "A common cause of a variable and the outcome. Left out, it lends the variable an association that is not "
-        "its effect."
+        "A cause of a variable that also affects the outcome by a path that avoids that variable. Left out, it lends "
+        "the variable an association that is not its effect."
     ),
     "coverage": "The share of intervals that contain the truth, over many datasets. A 90% interval promises 90%.",
-    "direct effect": "A variable's effect with the regression's other terms held fixed.",
+    "direct effect": (
+        "A variable's effect with the regression's other terms held fixed. It still includes any path through a "
+        "mediator that is not in the regression."
+    ),
     "divergence": "A step at which HMC lost track of the posterior. Even a few cast doubt on a fit.",
     "double robustness": (
-        "Being on target in large samples if either the propensity model or the outcome model is right."
+        "Being on target in large samples if either the propensity model or the outcome model is right. A "
+        "confounder that is missing from both makes both wrong."
     ),
     "effective sample size": "The number of independent draws that a sampler's correlated draws are worth.",
     "empirical SD": "The standard deviation of estimate − truth over many datasets.",
@@ -40,7 +45,10 @@ TERMS = {
         "the treatment that they got."
     ),
     "limit": "The value that an estimate settles on as the sample grows without end.",
-    "mediator": "A variable on a causal path. Adjusting for it removes the part of the effect that passes through it.",
+    "mediator": (
+        "A variable on a causal path. Adjusting for it leaves out the effect that passes through it, which can shrink "
+        "a coefficient, enlarge it or change its sign."
+    ),
     "model SE": "The standard error that a method reports, as a root mean square over many datasets.",
     "Monte Carlo standard error": (
         "How far a simulated figure would typically move with another seed. It follows ± on these pages."
@@ -61,8 +69,9 @@ TERMS = {
         "of them."
     ),
     "TMLE": (
-        "Targeted maximum likelihood estimation. It moves the outcome model along the clever covariate until the "
-        "weighted residuals sum to zero."
+        "Targeted maximum likelihood estimation. It moves the outcome model until the weighted residuals sum to "
+        "zero. The lesson's linear update is easy to follow, but can go far astray with poor overlap. The bounded "
+        "update, used in practice, keeps every prediction within the outcome's range."
     ),
     "total effect": "A variable's effect through all of its causal paths.",
     "world": "One set of coefficients for a graph's arrows.",

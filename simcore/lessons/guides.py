@@ -38,7 +38,7 @@ def _sound(cells: pd.DataFrame) -> list[str]:
 
 
 _OF_90 = {"About 90%": 0.9, "Around half": 0.5, "Close to 0": 0}
-_OF_95 = {"About 95%": 0.95, "Somewhat lower": 0.8, "Close to 0": 0}
+_OF_95 = {"About 95%": 0.95, "Somewhat lower": 0.9, "Close to 0": 0}
 _BOTH = {"propensity_wrong": True, "outcome_wrong": True}
 
 GUIDES = {
@@ -58,8 +58,8 @@ GUIDES = {
             {"n": 2500},
             _coverage("Z"),
             lambda c: (
-                f"It is {percent(c.coverage['Z'])}. The intervals shrank around a value {number(c.bias['Z'], 2)} off "
-                "the truth."
+                f"It is {percent(c.coverage['Z'])}. Each interval shrank around its own dataset's wrong value, "
+                f"{number(c.mean_abs_error['Z'], 2)} off on average."
             ),
         ),
         Step(
@@ -78,7 +78,9 @@ GUIDES = {
             {"n": 1_000_000, "confounded": True},
             {"confounded": False},
             lambda c: len(_sound(c)),
-            lambda c: f"Only {listed(_sound(c))}. Each of the others still shares a hidden cause with Y.",
+            lambda c: (
+                f"Only {listed(_sound(c))}, and only for its direct effect. The others share a hidden cause with Y."
+            ),
         ),
         Step(
             "Back to 2,500 rows with the arrow on. If the outcome is five times noisier, what will Z's coverage be?",
@@ -133,18 +135,18 @@ GUIDES = {
             _BOTH,
             _coverage("aipw"),
             lambda c: (
-                f"It is {percent(c.coverage['aipw'])}. The bias, {number(c.limit_bias['aipw'])}, is one model's error "
-                "times the other's."
+                f"It is {percent(c.coverage['aipw'])}. The bias, {number(c.limit_bias['aipw'])}, comes from one "
+                "model's error times the other's."
             ),
             ("wrong-wrong",),
         ),
         Step(
-            "Keep both broken, with only 100 rows. What will the coverage be?",
+            "Keep both broken, with only 100 rows. How will the coverage compare with 95%?",
             _OF_95,
             {"n": 5000, **_BOTH},
             {"n": 100},
             _coverage("aipw"),
-            lambda c: f"It is {percent(c.coverage['aipw'])}. The bias is still there, hidden by wide intervals.",
+            lambda c: f"It is {percent(c.coverage['aipw'])}. The bias is still there, mostly hidden by wide intervals.",
         ),
         Step(
             "Only the propensity model is broken, but now it misses a five times stronger interaction. What of "

@@ -16,6 +16,12 @@ from simcore.lessons.markup import COVERAGE_LINK
 
 ALWAYS_STATED = ("n", "replicates", "seed")
 COMMANDS = {"Table2": "table2", "DoubleRobust": "double-robust", "OwnGraph": "dag -"}
+KEYS = {
+    "Table2": ("confounded", "n", "term"),
+    "DoubleRobust": ("n", "propensity", "outcome", "estimator"),
+    "OwnGraph": ("n", "term", "verdict"),
+}
+PRINTED = ("replicates", "coverage", "bias", "empirical_sd", "rmse")  # pandas would hide most of the whole summary
 STYLE = """
 body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif; color: #222;
   background: white; --st-background-color: white; }
@@ -39,6 +45,10 @@ class Takeaway:
     picture: str = ""  # the graph, as SVG
     stan: str = ""  # the kind of Stan job, if that is how the study is run
 
+    @property
+    def estimate_rows(self) -> int:
+        return self.study.datasets * (self.study.estimates_per_dataset + (2 if self.stan else 0))
+
     def settings(self) -> dict[str, Any]:
         """Those that a reader needs: the size, the seed, and whatever is not at its default."""
         stated = (*ALWAYS_STATED, *["worlds"] * (self.stan == "calibration"))
@@ -57,7 +67,8 @@ class Takeaway:
             run = f"simcore.run_stan(study{', calibration=True' * (self.stan == 'calibration')})"
         return (
             f"import simcore\n\nstudy = simcore.{type(self.study).__name__}(\n{arguments})\nsummary = "
-            f"{run}.summary()\nprint(summary)"
+            f"{run}.summary()\ncolumns = {[*KEYS[type(self.study).__name__], *PRINTED]}\n"
+            "print(summary[columns].to_string(index=False))"
         )
 
     def command(self) -> str:

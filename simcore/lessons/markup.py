@@ -8,10 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from simcore.lessons import coverage
 from simcore.lessons.glossary import address
-from simcore.lessons.wording import counted, level_percent, number, percent, percent_plus_minus, plus_minus
+from simcore.lessons.wording import MISSING, number, percent, percent_plus_minus, plus_minus, share_of
 
 COVERAGE_LINK = f'<a href="{address("coverage")}" target="_blank">Coverage</a>'
+SHARES_OF_FITS = ("coverage", "debiased_coverage", "ols_coverage", "agreement_share")
 MEASURE_NAMES = {
     "coverage": "Coverage",
     "expected_coverage": "Coverage in theory",
@@ -49,6 +51,8 @@ def table(columns: Mapping[str, Iterable[object]], caption: str, kind: str = "")
 
 def measure(summary: pd.DataFrame, name: str) -> list[str]:
     """A column as text, with its Monte Carlo error where it has one."""
+    if name in SHARES_OF_FITS:
+        return list(map(share_of, summary[name], summary[f"{name}_mcse"], summary.replicates))
     show = percent_plus_minus if name.endswith(("coverage", "rate", "share")) else plus_minus
     return list(map(show, summary[name], summary.get(f"{name}_mcse", repeat(math.nan))))
 
@@ -68,19 +72,22 @@ def against_truth(truth: float, hit: bool) -> str:
     return f"{number(truth, 1)} {'● inside' if hit else '✕ missed'}"
 
 
-def falls_short(cell: Any, level: float) -> bool:
-    """Whether a cell's coverage is below the level by more than Monte Carlo error."""
-    return bool(cell.coverage_high < level)
-
-
-def scorecard(name: str, role: str, cell: Any, failing: bool) -> str:
-    """One panel's heading: its coverage in large type."""
-    error = f"±{100 * cell.coverage_mcse:.1f}" if cell.replicates else "no fits"
+def scorecard(name: str, role: str, cell: Any, failing: bool, truth: str = "") -> str:
+    """One panel's heading: its coverage in large type. `truth` names what it is judged against."""
+    figure, after = percent(cell.coverage), "coverage"
+    if not cell.replicates:
+        figure, after = MISSING, "no fits"
+    elif coverage.too_few(cell):
+        figure, after = f"{round(cell.coverage * cell.replicates)}/{cell.replicates}", "too few"
+    elif coverage.many_failed(cell):
+        after = f"of {cell.replicates:,} <span>fits</span>"
+    elif 0 < cell.coverage < 1:
+        after += f' <span title="Monte Carlo standard error, in points">±{100 * cell.coverage_mcse:.1f}</span>'
+    against = f'<span class="truth">against its {escape(truth)}</span>' if truth else ""
     return (
-        f'<div class="nl-score{" failing" * failing}" data-name="{escape(name)}">'
+        f'<div class="{"nl-score failing" if failing else "nl-score"}" data-name="{escape(name)}">'
         f'<span class="name"><b>{escape(name)}</b> <span>{escape(role)}</span></span>'
-        f'<span class="figure"><strong>{escape(percent(cell.coverage))}</strong> '
-        f'<span>coverage <span title="Monte Carlo standard error, in points">{error}</span></span></span></div>'
+        f'<span class="figure"><strong>{escape(figure)}</strong> <span>{after}</span></span>{against}</div>'
     )
 
 
@@ -88,20 +95,10 @@ def scorecards(cards: Iterable[str]) -> str:
     return f'<div class="nl-scores">{"".join(cards)}</div>'
 
 
-def biased_and_short(cell: Any, level: float) -> bool:
-    """For a regression's term: theory says that it is biased, and the simulation shows it."""
-    return cell.limit_abs_error > 0 and falls_short(cell, level)
-
-
-def term_scores(cells: list[Any], level: float, role: Callable[[Any], str]) -> str:
-    return scorecards(scorecard(cell.term, role(cell), cell, biased_and_short(cell, level)) for cell in cells)
-
-
-def about_coverage(level: float, cell: Any, reason: str) -> str:
-    """A footnote that defines coverage and gives its denominator. `reason` is why a dataset may fail."""
-    text = f"Coverage is the share of {level_percent(level)} intervals that contain the truth, "
-    text += f"here in {counted(cell.replicates, 'dataset')}."
-    return text + f" Left out: {cell.failed:,} that could not be fitted ({reason})." * bool(cell.failed)
+def term_scores(cells: list[Any], level: float, role: Callable[[Any], str], truth: str = "") -> str:
+    return scorecards(
+        scorecard(cell.term, role(cell), cell, coverage.spoiled_by_bias(cell, level), truth) for cell in cells
+    )
 
 
 def conclusion(headline: str, detail: str, footnote: str = "") -> str:

@@ -19,16 +19,19 @@ from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
 from simcore.graphs.writer import write_graph
 from simcore.inputs import InputError
-from simcore.lessons import markup, verdicts
+from simcore.lessons import coverage, markup, verdicts
 from simcore.lessons.live import SIZES, LiveHtml, coverage_data, live_html, sweep
 from simcore.lessons.wording import listed, percent
 from simcore.studies.own_graph import OwnGraph, Row
-from simcore.studies.study import Progress, no_progress
+from simcore.studies.study import Columns, Progress, no_progress
 
+ROLES = {"total": "total effect", "direct": "direct only", "biased": "biased", "missed": "poor fit"}
 MOST_PANELS = 6
 MOST_BUTTONS = 6
 LARGEST_N_BY_ROWS = 5000
 PAGE_SECONDS = 3.0
+LARGE = 150  # variables and arrows together
+LONGEST_SETS = 1000  # characters in one cell of a download
 
 parse = lru_cache(maxsize=16)(read_graph)
 
@@ -70,26 +73,30 @@ def _button(label: str, *action: object, pressed: bool | None = None) -> str:
     return f'<button data-action="{escape(json.dumps(action))}"{state}>{label}</button>'
 
 
-def cards(study: OwnGraph, chosen: Row) -> str:
-    """A card for each row. The chosen one is open."""
-    parts = []
+def cards(study: OwnGraph, chosen: Row, notes: Sequence[str]) -> str:
+    """The notes, then a card for each row. The chosen one is open."""
+    if verdicts.made_up(study.diagram):
+        origin, stamp = "Where an arrow has no beta, we made one up.", "<small>From made-up coefficients</small>"
+    else:
+        origin, stamp = "Numbers follow from the betas, not from data.", ""
+    parts = [f'<p class="nl-card-notes">{escape(" ".join([*notes, origin]))}</p>']
     for row in study.rows:
-        title = f"<b>{escape(row.term)}</b>: {'roughly ' * (row.approximate and not row.verdict.path)}"
-        body = _button(title + verdicts.TITLES[row.verdict.kind], "term", row.term, pressed=row is chosen)
+        body = _button(f"<b>{escape(row.term)}</b>: {verdicts.title(row)}", "term", row.term, pressed=row is chosen)
         figures = (f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in verdicts.figures(row).items())
-        body += f"<dl>{''.join(figures)}</dl>"
+        body += f"<dl>{''.join(figures)}</dl>{stamp}"
         if row is chosen:
             body += f"<p>{escape(verdicts.meaning(row, study))}</p>"
-            body += f"<p>{escape(verdicts.remedy(row, study.rows[0].term))}</p>"
+            body += f"<p>{escape(verdicts.remedy(row, study))}</p>"
             buttons = [
                 _button(escape(listed(names) if names else f"Regress on {row.term} alone"), "regress", row.term, names)
                 for names in row.minimal_sets
+                if names or len(study.regression.terms) > 1
             ]
             body += f'<p class="sets">{"".join(buttons[:MOST_BUTTONS])}</p>'
             if rest := buttons[MOST_BUTTONS:]:
                 body += f'<details><summary>{len(rest)} more</summary><p class="sets">{"".join(rest)}</p></details>'
             body += f"<p>{escape(verdicts.decline(row, study))}</p>"
-        parts.append(f'<div class="nl-card {row.verdict.kind}">{body}</div>')
+        parts.append(f'<div class="nl-card {verdicts.kind(row)}">{body}</div>')
     return "".join(parts)
 
 
@@ -116,9 +123,8 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
         return Board(diagram, picture(diagram) if diagram else "", str(error))
     drawn = study.regression.terms[:MOST_PANELS]
     drawn = drawn if row.term in drawn else (*drawn[:-1], row.term)
-    return Board(
-        diagram, lit_picture(study, row), "", study, cards(study, row), drawn, tuple(verdicts.graph_notes(study))
-    )
+    html = cards(study, row, verdicts.reading_notes(diagram))
+    return Board(diagram, lit_picture(study, row), "", study, html, drawn, tuple(verdicts.method_notes(study)))
 
 
 def edited(text: str, change: Callable[..., Diagram], *arguments: Any) -> str:
@@ -126,8 +132,12 @@ def edited(text: str, change: Callable[..., Diagram], *arguments: Any) -> str:
 
 
 def is_large(text: str) -> bool:
-    """Whether a text may take long to work through, judged without reading it."""
-    return len(text) > 2500 or text.lower().count("binary") > 1
+    """Whether a graph may take long to work through. A few words can stand for thousands of arrows."""
+    try:
+        model = parse(text).model
+    except InputError:
+        return False
+    return len(model.nodes) + len(model.arrows) > LARGE or len(model.binary_nodes) > 1
 
 
 @dataclass(frozen=True)
@@ -143,35 +153,54 @@ def simulation(study: OwnGraph, terms: Sequence[str], progress: Progress = no_pr
     """`terms` are those to draw."""
     columns, cells, shown = sweep(study, progress)
     drawn, shown = [cell for cell in cells if cell.term in terms], shown.select(np.isin(shown.keys["term"], terms))
+    kinds, truth = {row.term: verdicts.kind(row) for row in study.rows}, f"{study.against} effect"
+
+    def role(cell: Any) -> str:
+        return ROLES[kinds[cell.term]]
+
     return Simulation(
-        pd.DataFrame(columns),
-        scores=live_html(
-            drawn, ("n",), lambda cells: markup.term_scores(cells, study.level, lambda cell: cell.verdict)
-        ),
+        pd.DataFrame(columns | _fewer_sets(study)),
+        scores=live_html(drawn, ("n",), lambda cells: markup.term_scores(cells, study.level, role, truth)),
         intervals=interval_data(shown, list(map(terms.index, shown.keys["term"])), ["n"]),
         curves=coverage_data(drawn, lambda cell: cell.term, study.level),
         conclusion=live_html(cells, ("n",), lambda cells: markup.conclusion(*conclude(cells, study))),
     )
 
 
+def _fewer_sets(study: OwnGraph) -> Columns:
+    """Each term's minimal sets are repeated at every n, so a page's table keeps only the smallest of a long list."""
+    sets, more = [], []
+    for row in study.rows:
+        lengths = np.cumsum([len(str(names)) for names in row.minimal_sets])
+        sets.append(row.minimal_sets[: max(1, int(np.sum(lengths <= LONGEST_SETS)))])
+        more.append(row.more_sets or len(sets[-1]) < len(row.minimal_sets))
+    return {"minimal_sets": np.fromiter(sets * len(study.n), object), "more_sets": np.tile(more, len(study.n))}
+
+
 def conclude(cells: list[Any], study: OwnGraph) -> tuple[str, str, str]:
-    footnote = markup.about_coverage(study.level, cells[0], "a binary variable never varied, or copied another")
+    effect, reason = f"{study.against} effect", "a binary variable never varied, or copied another"
+    footnote = coverage.footnote(study.level, cells[0], f"the row's {effect}", reason)
     if not cells[0].replicates:
         return "No dataset could be fitted.", "Raise the sample size.", footnote
-    sound = [cell.term for cell in cells if cell.limit_abs_error == 0]
-    worst = min((cell for cell in cells if cell.limit_abs_error), key=lambda cell: cell.coverage, default=None)
-    effect = f"its {study.against} effect"
-    if worst is None:
-        return f"Every row aims at {effect}.", "More data brings each estimate closer to it.", footnote
-    headline = f"{len(sound)} of {len(cells)} rows aim{'s' * (len(sound) == 1)} at the {study.against} effect."
-    detail = f"At n = {worst.n:,}, coverage for {worst.term} is {percent(worst.coverage)}, and tends to 0 as n grows."
-    return headline if sound else f"No row aims at {effect}.", detail, footnote
+    off = [cell for cell in cells if cell.limit_abs_error]
+    if not off:
+        return f"Every row settles on its {effect}.", "More data brings each estimate closer to it.", footnote
+    headline = f"No row settles on its {effect}."
+    if sound := len(cells) - len(off):
+        headline = f"{sound} of {len(cells)} rows {'settles' if sound == 1 else 'settle'} on the {effect}."
+    if coverage.too_few(cells[0]):
+        return headline, coverage.not_enough(cells[0]), footnote
+    worst = min(off, key=lambda cell: (cell.coverage, cell.expected_coverage))
+    detail = f"{coverage.setting(worst)} coverage for {worst.term} is {percent(worst.coverage)}"
+    if coverage.spoiled_by_bias(worst, study.level):
+        return headline, f"{detail}, and tends to 0 as n grows.", footnote
+    return headline, f"{detail}. Its bias is still lost in the noise, but enough data would show it.", footnote
 
 
 def numbers_table(summary: pd.DataFrame, n: int, against: str) -> str:
     cells = summary[summary.n == n]
     halves = ["never" if math.isnan(n) else f"{n:,.0f}" for n in cells.half_coverage_n]
-    columns = {"Term": cells.term, "Verdict": cells.verdict}
+    columns = {"Term": cells.term, "Verdict of the graph": cells.verdict}
     columns |= markup.measures(cells, ["coverage", "expected_coverage", "bias", "empirical_sd", "model_se", "rmse"])
     caption = f"At n = {n:,}, against the {against} effect, ± Monte Carlo standard error"
     return markup.table(columns | {"Below half from n =": halves}, caption)

@@ -1,6 +1,7 @@
 """The Table 2 lesson's first screen."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,9 @@ import pandas as pd
 from simcore.charts.graph import graph_svg
 from simcore.charts.intervals import interval_data
 from simcore.graphs.diagram import Diagram, Role
-from simcore.lessons import markup
+from simcore.graphs.paths import Path
+from simcore.graphs.verdicts import Dag
+from simcore.lessons import coverage, markup
 from simcore.lessons.live import LiveHtml, coverage_data, live_html, sweep
 from simcore.lessons.wording import level_percent, listed, percent
 from simcore.studies.study import Progress, no_progress
@@ -45,7 +48,7 @@ def first_screen(study: Table2, progress: Progress = no_progress) -> FirstScreen
         intervals=interval_data(shown, list(map(study.terms.index, shown.keys["term"])), BY),
         graph=live_html(cells, ("confounded",), lambda cells: _graph(study, cells[0].confounded)),
         curves=coverage_data(cells, lambda cell: cell.term, study.level, ["confounded"]),
-        conclusion=live_html(cells, BY, lambda cells: markup.conclusion(*conclude(cells, study.level))),
+        conclusion=live_html(cells, BY, lambda cells: markup.conclusion(*conclude(cells, study))),
     )
 
 
@@ -64,29 +67,48 @@ def _graph(study: Table2, confounded: bool) -> str:
     return graph_svg(diagram(study, confounded), description, [(TREATMENT, OUTCOME)], [("U", "Z")])
 
 
-def conclude(cells: list[Any], level: float) -> tuple[str, str, str]:
-    """Headline, detail and footnote for one n and condition. Theory says which terms are biased; chance cannot."""
-    first = cells[0]
-    footnote = markup.about_coverage(level, first, "X never varied")
-    if not first.replicates:
+def open_path(study: Table2, confounded: bool, term: str) -> Path | None:
+    """Arrows whose coefficient is zero carry no bias, so the path avoids them."""
+    return _open_paths(study, confounded)[term]
+
+
+@lru_cache(maxsize=8)
+def _open_paths(study: Table2, confounded: bool) -> dict[str, Path | None]:
+    arrows = study.regression(confounded).model.arrows
+    dag = Dag((arrow.source, arrow.target) for arrow in arrows if arrow.coefficient or arrow.spread)
+    return {term: dag.verdict(term, OUTCOME, study.terms).path for term in study.terms}
+
+
+def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
+    """Headline, detail and footnote for one n and condition.
+
+    The graph says which rows are identified, and theory which are biased. Chance can say neither.
+    """
+    treatment, level = cells[0], study.level
+    footnote = coverage.footnote(level, treatment, "the row's direct effect", "X never varied")
+    if not treatment.replicates:
         return "No dataset could be fitted.", "Raise the sample size or the number of replicates.", footnote
 
-    sound = [cell for cell in cells if cell.limit_abs_error == 0]
-    failing = [cell for cell in cells if markup.biased_and_short(cell, level)]
-    lurking = [cell for cell in cells if cell.limit_abs_error > 0 and not markup.biased_and_short(cell, level)]
-    headline = f"Trust only the row{'s' * (len(sound) > 1)} for {_names(sound)}." if sound else "Trust no row."
-    parts = []
-    if sound:
-        parts.append(f"At n = {first.n:,} {'its' if len(sound) == 1 else 'their'} coverage is {_coverages(sound)}.")
-        if lucky := [cell for cell in sound if not cell.coverage_low <= level <= cell.coverage_high]:
+    identified = [cell for cell in cells if not open_path(study, cell.confounded, cell.term)]
+    cancelled = [cell for cell in cells if cell not in identified and cell.limit_abs_error == 0]
+    biased = [cell for cell in cells if cell not in identified and cell.limit_abs_error > 0]
+    failing = [cell for cell in biased if coverage.spoiled_by_bias(cell, level)]
+    lurking = [cell for cell in biased if cell not in failing]
+
+    headline = "Only X's row gives a total effect." if treatment in identified else "No row gives a total effect."
+    parts = [f"{cell.term}'s gives only a direct effect." for cell in identified if cell is not treatment]
+    if coverage.too_few(treatment):
+        parts.append(coverage.not_enough(treatment))
+    elif identified:
+        parts.append(f"{coverage.setting(treatment)} coverage is {_coverages(identified)}.")
+        if lucky := [cell for cell in identified if not cell.coverage_low <= level <= cell.coverage_high]:
             footnote += f" For {_names(lucky)}, the gap from {level_percent(level)} is this seed's luck."
     if failing:
-        parts.append(
-            f"{_names(failing)} {_be(len(failing))} biased, with coverage of only {_coverages(failing)}: "
-            "more data narrows the intervals around the wrong value."
-        )
+        parts.append(f"{_names(failing)} {_be(failing)} biased: more data narrows the intervals around wrong values.")
     if lurking:
-        parts.append(f"{_names(lurking)} {_be(len(lurking))} biased{' too' * bool(failing)}, but it does not show yet.")
+        parts.append(f"{_names(lurking)} {_be(lurking)} biased, but here that is lost in the noise.")
+    if cancelled:
+        parts.append(f"For {_names(cancelled)}, open paths happen to cancel in this one world.")
     return headline, " ".join(parts), footnote
 
 
@@ -95,8 +117,8 @@ def _names(cells: list[Any]) -> str:
 
 
 def _coverages(cells: list[Any]) -> str:
-    return listed(percent(cell.coverage) for cell in cells)
+    return listed(f"{percent(cell.coverage)} for {cell.term}" for cell in cells)
 
 
-def _be(count: int) -> str:
-    return "is" if count == 1 else "are"
+def _be(cells: list[Any]) -> str:
+    return "is" if len(cells) == 1 else "are"

@@ -8,10 +8,8 @@ import pandas as pd
 from simcore.charts.base import pack
 from simcore.charts.graph import graph_svg
 from simcore.estimators.printed import PrintedRegression, printed_regression
-from simcore.graphs.paths import Path
-from simcore.graphs.verdicts import Dag
 from simcore.lessons import markup
-from simcore.lessons.table2 import diagram
+from simcore.lessons.table2 import diagram, open_path
 from simcore.lessons.verdicts import why_open
 from simcore.lessons.wording import counted, level_percent, listed, number
 from simcore.studies.table2 import ON_OUTCOME, OUTCOME, TREATMENT, Table2
@@ -43,7 +41,7 @@ def paper_table(fit: PrintedRegression, level: float, reveal: bool) -> str:
         f"{level_percent(level)} interval": [markup.interval(row.lower, row.upper) for row in rows],
     }
     if reveal:
-        columns["Truth"] = [markup.against_truth(row.truth, row.covers) for row in rows]
+        columns["True direct effect"] = [markup.against_truth(row.truth, row.covers) for row in rows]
     note = f"Constant = {number(fit.intercept)}; R² = {number(fit.r_squared)}; n = {fit.n:,}. "
     note += ", ".join(f"{mark} p &lt; {bound}" for bound, mark in reversed(STARS.items()))
     return markup.table(columns, "Table 2. Least-squares regression of Y", "paper") + f"<small>{note}</small>"
@@ -53,9 +51,9 @@ def about_one(fit: PrintedRegression) -> str:
     table = with_truth(fit)
     missed, fooled = table.term[~table.covers], table.term[(table.truth == 0) & (table.p_value < max(STARS))]
     if missed.empty:
-        text = "In this dataset every interval contains its truth."
+        text = "In this dataset every interval contains its direct effect."
     else:
-        text = f"In this dataset the truth lies outside the interval for {listed(missed)}."
+        text = f"In this dataset the direct effect lies outside the interval for {listed(missed)}."
     if not fooled.empty:
         text += f" There are stars on {listed(fooled)}, whose direct effect on Y is exactly 0."
     return f"{text} Nothing in the printed table says which rows to trust."
@@ -74,13 +72,6 @@ def one_dataset(study: Table2, n: int, confounded: bool, replicate: int) -> OneD
         return None
     printed, revealed = (paper_table(fit, study.level, reveal) for reveal in (False, True))
     return OneDataset(printed, revealed, about_one(fit), with_truth(fit))
-
-
-def open_path(study: Table2, confounded: bool, term: str) -> Path | None:
-    """Arrows whose coefficient is zero carry no bias, so the path avoids them."""
-    arrows = study.regression(confounded).model.arrows
-    edges = [(arrow.source, arrow.target) for arrow in arrows if arrow.coefficient or arrow.spread]
-    return Dag(edges).verdict(term, OUTCOME, study.terms).path
 
 
 def why_graph(study: Table2, confounded: bool, term: str) -> str:
@@ -119,7 +110,7 @@ def why(study: Table2, confounded: bool, term: str) -> str:
 def numbers_table(summary: pd.DataFrame, n: int, confounded: bool) -> str:
     cells = summary[(summary.n == n) & (summary.confounded == confounded)]
     names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
-    caption = f"At n = {n:,} with {CONDITIONS[confounded]}, ± Monte Carlo standard error"
+    caption = f"At n = {n:,} with {CONDITIONS[confounded]}, against each direct effect, ± Monte Carlo standard error"
     return markup.table({"Term": cells.term} | markup.measures(cells, names), caption)
 
 
@@ -157,7 +148,7 @@ def how_wrong(summary: pd.DataFrame, n: int, confounded: bool) -> HowWrong:
     cells = summary[summary.n == n]
     columns = {"Term": cells.term, "Condition": cells.confounded.map(CONDITIONS)}
     columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
-    table = markup.table(columns, f"At n = {n:,}, ± Monte Carlo standard error")
+    table = markup.table(columns, f"At n = {n:,}, against each direct effect, ± Monte Carlo standard error")
     return HowWrong(about_errors(summary, confounded), error_data(summary), error_domain(summary), table)
 
 
@@ -165,12 +156,15 @@ def about_errors(summary: pd.DataFrame, confounded: bool) -> str:
     cells = summary[(summary.confounded == confounded) & (summary.n == summary.n.max())].set_index("term")
     term = cells.limit_abs_error.idxmax()
     worst = cells.loc[term]
-    return (
+    text = (
         f"**More data does not remove bias.** With {CONDITIONS[confounded]} and n = {worst.n:,}, the estimate for "
         f"{term} is off by {number(worst.mean_abs_error)} on average, with an interval of "
         f"±{number(worst.mean_half_width)}. With endless data the interval shrinks to nothing and the error settles at "
-        f"{number(worst.limit_abs_error)}. The error for X, {number(cells.mean_abs_error[TREATMENT])}, goes on to 0."
+        f"{number(worst.limit_abs_error)}."
     )
+    if cells.limit_abs_error[TREATMENT] == 0:
+        text += f" The error for X, {number(cells.mean_abs_error[TREATMENT])}, goes on to 0."
+    return text
 
 
 @dataclass(frozen=True)

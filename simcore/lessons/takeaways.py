@@ -15,6 +15,7 @@ from simcore.charts.intervals import intervals_spec
 from simcore.exact.results import BINS
 from simcore.exact.store import Job
 from simcore.lessons import (
+    coverage,
     double_robust,
     double_robust_details,
     exact,
@@ -24,18 +25,21 @@ from simcore.lessons import (
     table2_details,
     verdicts,
 )
-from simcore.lessons.double_robust import BROKEN, NAMES, model, scenario_name
+from simcore.lessons.double_robust import BROKEN, NAMES, model
+from simcore.lessons.double_robust_models import scenario
 from simcore.lessons.handout import Takeaway
 from simcore.lessons.live import SPAN
-from simcore.lessons.wording import counted, level_percent, listed, percent
+from simcore.lessons.wording import counted, level_percent, listed
 from simcore.studies.batch import MODELS
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.own_graph import OwnGraph
 from simcore.studies.study import Progress, no_progress
-from simcore.studies.table2 import Table2
+from simcore.studies.table2 import TREATMENT, Table2
 
 CURVES = "Points: simulated. Lines: theory. Dashed: the promised level."
-DIRECT = "Each term's direct effect: its coefficient in the equation of Y."
+DIRECT = (
+    "Each term's direct effect, with the other terms held fixed. Here that is its coefficient in the equation of Y."
+)
 
 
 def _table2_process(study: Table2) -> str:
@@ -45,6 +49,20 @@ def _table2_process(study: Table2) -> str:
         f"cause the binary treatment X. Those ten coefficients are {worlds}. With U → Z on, U also causes Z, with "
         f"coefficient {study.strength:g}. Y = 0.5 − 0.5·X + 0·Z + 0.5·L + 0·J + 0.5·W + U + V + noise of SD "
         f"{study.outcome_sd:g}."
+    )
+
+
+def _workshop_process(study: DoubleRobust) -> str:
+    def plus(coefficient: float, term: str) -> str:
+        return f" {'−' if coefficient < 0 else '+'} {abs(coefficient):g}·{term}"
+
+    hidden = plus(study.confounding, "U") if study.confounding else ""
+    covariates = "X1, X2 and the unmeasured confounder U" if study.confounding else "X1 and X2"
+    return (
+        f"{covariates} are each −1 or +1. The log-odds of treatment A are −0.2 + {study.steepness:g}·(0.7·X1 − 0.5·X2)"
+        f"{plus(study.propensity_interaction, 'X1·X2')}{hidden}. Y = 1 + 0.5·X1 − 0.25·X2 + "
+        f"A·(2{plus(study.outcome_interaction, 'X1·X2')}){hidden} + noise of SD {study.outcome_sd:g}. The wrong "
+        "propensity model drops X1·X2, and the wrong outcome model drops A·X1·X2."
     )
 
 
@@ -58,8 +76,10 @@ def _bounded(study: DoubleRobust) -> str:
 
 
 def _estimators(study: DoubleRobust) -> str:
+    bounded = ", and the bounded TMLE (logistic update)," if "bounded_tmle" in study.estimators else ""
     return (
-        "AIPW and TMLE (one clever covariate, linear update) with influence-function standard errors, and regression "
+        f"AIPW and TMLE (one clever covariate, linear update){bounded} with influence-function standard errors, and "
+        "regression "
         f"and normalised IPW with sandwich ones. Propensities are {_bounded(study)}. Wald {_size(study)}."
     )
 
@@ -68,7 +88,8 @@ def of_table2(study: Table2, screen: table2.FirstScreen, n: int, confounded: boo
     here, live = replace(study, n=[n], confounded=[confounded]), {"n": n, "confounded": confounded}
     cells = screen.summary[(screen.summary.n == n) & (screen.summary.confounded == confounded)]
     where, errors = f"n = {n:,}, {table2_details.CONDITIONS[confounded]}", table2_details.error_data(screen.summary)
-    headings = [f"{cell.term}: {percent(cell.coverage)} coverage" for cell in cells.itertuples()]
+    headings = [f"{cell.term}: {coverage.quoted(cell)} coverage" for cell in cells.itertuples()]
+    term = next((name for name in ("Z", *study.terms[1:]) if name in study.terms), TREATMENT)
     error_chart = error_spec(
         tuple(table2_details.CONDITIONS.values()), SPAN, table2_details.error_domain(screen.summary)
     )
@@ -82,7 +103,7 @@ def of_table2(study: Table2, screen: table2.FirstScreen, n: int, confounded: boo
         screen.conclusion.at(live) + table2_details.numbers_table(cells, n, confounded),
         [
             Figure(
-                "Intervals against the truth",
+                "Intervals against the direct effect",
                 where,
                 intervals_spec(len(cells), table2.BY),
                 screen.intervals,
@@ -97,10 +118,10 @@ def of_table2(study: Table2, screen: table2.FirstScreen, n: int, confounded: boo
                 live,
             ),
             Figure(
-                "Error against sample size, for Z",
+                f"Error against sample size, for {term}",
                 "Solid: mean absolute error. Dashed: the intervals' half-width.",
                 error_chart,
-                {"errors": errors["Z"]},
+                {"errors": errors[term]},
             ),
         ],
         here.estimates,
@@ -110,15 +131,20 @@ def of_table2(study: Table2, screen: table2.FirstScreen, n: int, confounded: boo
 
 def of_double_robust(study: DoubleRobust, screen: double_robust.FirstScreen, n: int, *broken: bool) -> Takeaway:
     here = replace(study, n=[n])
-    live, scenario = {"n": n, **dict(zip(BROKEN, broken, strict=True))}, (model(broken[0]), model(broken[1]))
+    live, chosen = {"n": n, **dict(zip(BROKEN, broken, strict=True))}, (model(broken[0]), model(broken[1]))
     compared, figures = double_robust_details.comparison(here), []
     for row, intervals in zip(MODELS, screen.intervals, strict=True):
-        panels = compared.coverages[compared.coverages.propensity == row].itertuples()
-        headings = [f"{NAMES[c.estimator]}, outcome {c.outcome}: {percent(c.coverage)}" for c in panels]
-        caption = f"n = {n:,}. The percentages are coverage."
+        headings = [
+            f"{NAMES[cell.estimator]}, {scenario(study, row, cell.outcome).outcome}: {coverage.quoted(cell)}"
+            for cell in compared.cells[compared.cells.propensity == row].itertuples()
+        ]
+        caption = (
+            f"n = {n:,}. The propensity model is {scenario(study, row, row).propensity}. Each heading gives the "
+            "method, the outcome model and the coverage."
+        )
         figures.append(
             Figure(
-                f"Intervals with the propensity model {row}",
+                f"Intervals {'with' if row == 'right' else 'without'} X1·X2 in the propensity model",
                 caption,
                 intervals_spec(4, ("n",)),
                 intervals,
@@ -126,20 +152,17 @@ def of_double_robust(study: DoubleRobust, screen: double_robust.FirstScreen, n: 
                 headings,
             )
         )
-    where, curves = scenario_name(*scenario), coverage_spec(("AIPW", "TMLE"), double_robust.SPAN, BROKEN)
+    where, curves = scenario(study, *chosen), coverage_spec(("AIPW", "TMLE"), double_robust.SPAN, BROKEN)
     figures.append(
         Figure("Coverage against sample size", f"{where}. {CURVES}", curves, {"curves": screen.curves}, live)
     )
     figures.append(
-        Figure("Zip plot of AIPW", f"{where}, n = {n:,}.", zip_spec(), {"zip": compared.zips[*scenario, "aipw"]})
+        Figure("Zip plot of AIPW", f"{where}, n = {n:,}.", zip_spec(), {"zip": compared.zips[*chosen, "aipw"]})
     )
     return Takeaway(
         "Double robustness",
         "To see how AIPW and TMLE behave when the propensity model, the outcome model, neither or both are wrong.",
-        f"X1 and X2 are each −1 or +1. The log-odds of treatment A are −0.2 + {study.steepness:g}·(0.7·X1 − 0.5·X2) "
-        f"{study.propensity_interaction:+g}·X1·X2. Y = 1 + 0.5·X1 − 0.25·X2 + A·(2 "
-        f"{study.outcome_interaction:+g}·X1·X2) + noise of SD {study.outcome_sd:g}. A wrong model drops its X1·X2 "
-        "term.",
+        _workshop_process(study),
         f"The average treatment effect, {study.process.effect:g}.",
         _estimators(here),
         here,
@@ -155,7 +178,7 @@ def of_hard_case(study: DoubleRobust, progress: Progress = no_progress) -> Takea
     summary, n = pd.DataFrame(study.measures(estimates)), study.n[0]
     names = ["median_error", "median_abs_error", "bias", "rmse", "coverage", *["clipped_share"] * bool(study.bound)]
     table = double_robust_details.results_table(
-        summary, names, f"Kang–Schafer at n = {n:,}, propensities {_bounded(study)}"
+        study, summary, names, f"Kang–Schafer at n = {n:,}, propensities {_bounded(study)}"
     )
     zips = {row: zip_data(estimates.where(propensity=row, outcome=row, estimator="aipw")) for row in MODELS}
     return Takeaway(
@@ -179,12 +202,12 @@ def of_hard_case(study: DoubleRobust, progress: Progress = no_progress) -> Takea
 def of_graph(study: OwnGraph, run: own_graph.Simulation, n: int, drawn: tuple[str, ...]) -> Takeaway:
     here, live = replace(study, n=[n]), {"n": n}
     cells, regression = run.summary[run.summary.n == n], study.regression
-    coverage = cells.set_index("term").coverage
+    by_term = cells.set_index("term")
     rows = "".join(
-        f"<p><b>{escape(row.term)}: {verdicts.TITLES[row.verdict.kind]}.</b> {escape(verdicts.meaning(row, study))}</p>"
+        f"<p><b>{escape(row.term)}: {verdicts.title(row)}.</b> {escape(verdicts.meaning(row, study))}</p>"
         for row in study.rows
     )
-    headings = [f"{term}: {percent(coverage[term])} coverage" for term in drawn]
+    headings = [f"{term}: {coverage.quoted(by_term.loc[term])} coverage" for term in drawn]
     return Takeaway(
         "What each row of the regression means",
         "To see what each coefficient of one regression estimates, given a causal graph.",

@@ -3,13 +3,29 @@
 import math
 from collections import Counter
 
+from simcore.graphs.diagram import Diagram
 from simcore.graphs.model import StructuralModel
 from simcore.graphs.paths import Path
-from simcore.graphs.verdicts import MOST_SETS
-from simcore.lessons.wording import listed, number
+from simcore.graphs.verdicts import MOST_SETS, reachable
+from simcore.lessons.wording import listed, number, shortlist
 from simcore.studies.own_graph import OwnGraph, Row
 
 TITLES = {"total": "its total effect", "direct": "only its direct effect", "biased": "biased"}
+ROUGHLY = 0.1  # a coefficient within this share of an effect is roughly that effect
+
+
+def kind(row: Row) -> str:
+    """The graph's verdict, or "missed" where the graph identifies an effect and the straight line is far from it."""
+    if not row.verdict.path and abs(row.limit - row.direct_effect) > ROUGHLY * abs(row.direct_effect):
+        return "missed"
+    return row.verdict.kind
+
+
+def title(row: Row) -> str:
+    if kind(row) == "missed":
+        return "biased by the straight-line fit"
+    text = TITLES[row.verdict.kind]
+    return text if row.verdict.path or row.limit == row.direct_effect else text.replace("its", "roughly its")
 
 
 def why_open(path: Path, model: StructuralModel) -> str:
@@ -35,21 +51,41 @@ def why_open(path: Path, model: StructuralModel) -> str:
 def meaning(row: Row, study: OwnGraph) -> str:
     verdict, outcome = row.verdict, study.regression.outcome
     if verdict.path:
-        text = f"The path {verdict.path} is open: {why_open(verdict.path, study.diagram.model)}."
-        if math.isclose(row.limit, row.direct_effect, abs_tol=1e-12):
-            text += " With these very coefficients the bias happens to be zero."
-        return text
-    if verdict.kind == "total":
-        text = f"Every non-causal path to {outcome} is blocked, and no causal one is disturbed."
+        parts = [f"The path {verdict.path} is open: {why_open(verdict.path, study.diagram.model)}.", *_accidents(row)]
+    elif verdict.kind == "total":
+        parts = [f"Every non-causal path to {outcome} is blocked, and no causal one is disturbed."]
     else:
         one = len(verdict.mediators) == 1
-        text = (
+        parts = [
             f"{listed(verdict.mediators)} {'is a mediator' if one else 'are mediators'} of its effect, and the "
-            f"regression holds {'it' if one else 'them'} fixed. The part of the effect that passes through is missing."
+            f"regression holds {'it' if one else 'them'} fixed. Any effect that passes through is left out."
+        ]
+    if not verdict.path and row.limit != row.direct_effect:
+        gap = (
+            "has the wrong sign"
+            if row.limit * row.direct_effect < 0
+            else f"is {number(abs(row.limit - row.direct_effect))} off"
         )
-    return (
-        text + " With binary variables, a straight-line regression may only approximate that effect." * row.approximate
-    )
+        parts.append(f"But binary variables bend the relations, and a straight line's coefficient {gap}.")
+    if verdict.kind != "total" and (unheld := _unheld_mediators(row, study)):
+        parts.append(f"Its direct effect includes the paths through {shortlist(unheld)}, which no term holds fixed.")
+    return " ".join(parts)
+
+
+def _accidents(row: Row) -> list[str]:
+    """Where a biased row equals an effect all the same."""
+    effects = {"total": row.total_effect, "direct": row.direct_effect}
+    equal = [name for name, effect in effects.items() if math.isclose(row.limit, effect, abs_tol=1e-12)]
+    if not equal:
+        return []
+    others = "".join(f", though not its {name} effect" for name in effects if name not in equal)
+    return [f"With these very coefficients it happens to equal its {listed(equal)} effect{others}."]
+
+
+def _unheld_mediators(row: Row, study: OwnGraph) -> list[str]:
+    terms, outcome = study.regression.terms, study.regression.outcome
+    after, before = reachable(study.dag.children, [row.term], terms), reachable(study.dag.parents, [outcome], terms)
+    return sorted((after & before) - {row.term, outcome})
 
 
 def figures(row: Row) -> dict[str, str]:
@@ -58,15 +94,39 @@ def figures(row: Row) -> dict[str, str]:
     return {name: about + number(value) for name, value in values.items()}
 
 
-def remedy(row: Row, exposure: str) -> str:
-    """What adjustment would give the term's total effect."""
-    text = f"This is a mediator: adjusting for it removes part or all of {exposure}'s effect. " * row.mediates
+def remedy(row: Row, study: OwnGraph) -> str:
+    """What to change in the regression so that the graph identifies the term's total effect. Its sets follow."""
+    parts = []
+    if row.mediates:
+        exposure = study.regression.terms[0]
+        parts.append(
+            f"This is a mediator: adjusting for it can shrink {exposure}'s coefficient, enlarge it or flip it."
+        )
     if not row.minimal_sets:
-        return f"{text}No set of observed variables gives its total effect."
-    if row.minimal_sets == [[]]:
-        return f"{text}For its total effect, nothing needs adjusting for."
-    count = f"more than {MOST_SETS}" if row.more_sets else len(row.minimal_sets)
-    return f"{text}For its total effect, adjust for {'this set' if count == 1 else f'any one of {count} minimal sets'}:"
+        parts.append("No adjustment gives its total effect. Another design, such as an instrument, still might.")
+        return " ".join(parts)
+    if row.verdict.kind != "total":
+        add, remove = repair(row, study)
+        if add and remove:
+            change = f"Add {listed(add)}, and remove {listed(remove)},"
+        else:
+            change = f"Add {listed(add)}" if add else f"Remove {listed(remove)}"
+        parts.append(f"{change} to identify its total effect.")
+    if row.minimal_sets != [[]]:
+        count = f"over {MOST_SETS}" if row.more_sets else len(row.minimal_sets)
+        parts.append("Its minimal adjustment set:" if count == 1 else f"It has {count} minimal adjustment sets:")
+    return " ".join(parts)
+
+
+def repair(row: Row, study: OwnGraph) -> tuple[list[str], list[str]]:
+    """The variables to add and the terms to remove: the nearest minimal set, keeping terms that do no harm."""
+    others = [term for term in study.regression.terms if term != row.term]
+    nearest = min(row.minimal_sets, key=lambda names: len(set(names) - set(others)))
+    kept = list(nearest)
+    for term in others:
+        if term not in kept and study.dag.verdict(row.term, study.regression.outcome, [*kept, term]).kind == "total":
+            kept.append(term)
+    return [name for name in nearest if name not in others], [term for term in others if term not in kept]
 
 
 def decline(row: Row, study: OwnGraph) -> str:
@@ -80,21 +140,29 @@ def decline(row: Row, study: OwnGraph) -> str:
     )
 
 
-def graph_notes(study: OwnGraph) -> list[str]:
-    """What a reader should know about how the graph was understood."""
-    diagram, notes = study.diagram, []
+def made_up(diagram: Diagram) -> list[str]:
+    """The coefficients that the graph does not give."""
+    pairs = zip(diagram.links, diagram.coefficients, strict=True)
+    return [f"{link} = {beta:g}" for link, beta in pairs if link.beta is None]
+
+
+def reading_notes(diagram: Diagram) -> list[str]:
+    """Where the graph may not be the one that its author meant."""
+    notes = list(diagram.notes)
     linked = {name for link in diagram.links for name in link.key[:2]}
     if alone := [v.name for v in diagram.variables if v.name not in linked]:
-        notes.append(f"No arrow touches {listed(alone)}.")
+        notes.append(f"No arrow touches {shortlist(alone)}.")
     spellings = Counter(v.name.casefold() for v in diagram.variables)
     if twins := [v.name for v in diagram.variables if spellings[v.name.casefold()] > 1]:
-        notes.append(f"Letter case counts: {listed(twins)} are different variables.")
-    if chosen := [
-        f"{link} = {beta:g}"
-        for link, beta in zip(diagram.links, diagram.coefficients, strict=True)
-        if link.beta is None
-    ]:
-        notes.append(f"Coefficients filled in, as the graph gives no beta: {'; '.join(chosen)}.")
+        notes.append(f"Letter case counts: {shortlist(twins)} are different variables.")
+    return notes
+
+
+def method_notes(study: OwnGraph) -> list[str]:
+    """Where the numbers come from."""
+    notes = []
+    if chosen := made_up(study.diagram):
+        notes.append(f"Coefficients made up, as the graph gives no beta: {'; '.join(chosen)}.")
     if study.regression.model.binary_nodes:
         notes.append(
             "A binary variable's coefficients are on its log-odds. An effect that passes through one is an average "
@@ -107,3 +175,8 @@ def graph_notes(study: OwnGraph) -> list[str]:
     if any(row.more_sets for row in study.rows):
         notes.append(f"Lists of minimal sets stop at {MOST_SETS}.")
     return notes
+
+
+def graph_notes(study: OwnGraph) -> list[str]:
+    """What a reader should know about how the graph was understood."""
+    return [*reading_notes(study.diagram), *method_notes(study)]

@@ -1,9 +1,10 @@
 """Numbers and lists as the lessons write them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 MISSING = "–"
+FEW = 30  # a share of fewer datasets than this is given as a count
 HUGE = 1e7  # from here on, powers of ten
 
 
@@ -52,6 +53,16 @@ def percent_plus_minus(share: float, mcse: float) -> str:
     return percent(share, 1) + ("" if math.isnan(mcse) else f" ± {100 * mcse:.1f}")
 
 
+def share_of(share: float, mcse: float, size: int) -> str:
+    """A share of `size` datasets. Where its standard error would mislead, the count stands in for it."""
+    if math.isnan(share):
+        return MISSING
+    count = f"{round(share * size):,} of {size:,}"
+    if size < FEW:
+        return count
+    return f"{percent(share)} ({count})" if share in (0, 1) else percent_plus_minus(share, mcse)
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return counted(max(1, round(seconds)), "second")
@@ -61,6 +72,10 @@ def duration(seconds: float) -> str:
 def listed(items: Iterable[str], joiner: str = "and") -> str:
     *first, last = items
     return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def shortlist(items: Sequence[str], most: int = 6) -> str:
+    return listed(items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"])
 
 
 def counted(count: int, noun: str) -> str:

@@ -30,6 +30,13 @@ class Cells:
         """The mean over rows, (replicates,), of something that is constant within each cell."""
         return row_dot(self.count, values) / self.n
 
+    def pooled(self, kept: int) -> "Cells":
+        """Every `kept`-th cell joined into one, as when the variable that tells them apart is not seen."""
+        count, mean, spread = (values.reshape(len(values), -1, kept) for values in (self.count, self.mean, self.spread))
+        joint_mean = (count * mean).sum(axis=1) / np.maximum(count.sum(axis=1), 1)
+        joint_spread = (spread + count * (mean - joint_mean[:, None]) ** 2).sum(axis=1)
+        return Cells(count.sum(axis=1), self.treated[:kept], joint_mean, joint_spread)
+
 
 def draw_cells(chances: Array, treated: Array, means: Array, sd: float, n: int, block: Block) -> Cells:
     """Datasets of n rows with a Gaussian outcome, at a cost that does not depend on n. Each n shares the noise."""

@@ -87,18 +87,21 @@ def bias_map(process: WorkshopProcess, bound: float, grid: Array) -> pd.DataFram
     )
 
 
-def model_checks(process: WorkshopProcess) -> pd.DataFrame:
-    """Each model's largest error with endless data: against the truth, and against all that the data can show."""
+def model_checks(process: WorkshopProcess, bound: float = 0) -> pd.DataFrame:
+    """Each model's largest error with endless data: against the truth, and against all that the data can show.
+
+    `clipped` says whether the bound changes the fit.
+    """
     cells, rows = process.population(), []
     count, seen = cells.count[0].reshape(-1, 4, 2), cells.count[0].reshape(-1, 4, 2).sum(axis=0)  # over U
     seen_propensity = np.repeat(seen[:, 1] / seen.sum(axis=1), 2)
     seen_outcome = ((count * cells.mean[0].reshape(-1, 4, 2)).sum(axis=0) / seen).ravel()
     for model in MODELS:
-        e, m = fits(process, cells, model, model, bound=0)
-        for name, fitted, truth, visible in (
-            ("propensity", e.unbounded[0], process.propensity, seen_propensity),
-            ("outcome", m.observed[0], cells.mean[0], seen_outcome),
+        e, m = fits(process, cells, model, model, bound)
+        for name, fitted, truth, visible, clipped in (
+            ("propensity", 1 / e.treated_weight[0], process.propensity, seen_propensity, e.clipped.any()),
+            ("outcome", m.observed[0], cells.mean[0], seen_outcome, False),
         ):
             errors = np.array([np.abs(fitted - truth).max(), np.abs(fitted[:8] - visible).max()])
-            rows.append((name, model, *_exact(errors)))
-    return pd.DataFrame(rows, columns=["model", "version", "error", "visible_error"])
+            rows.append((name, model, *_exact(errors), clipped))
+    return pd.DataFrame(rows, columns=["model", "version", "error", "visible_error", "clipped"])

@@ -1,7 +1,6 @@
 """Buttons that give a file."""
 
 from collections.abc import Callable
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -13,16 +12,17 @@ from simcore.ui.host import is_host
 GUEST_ROWS = 100_000
 
 
-def download(label: str, name: str, table: pd.DataFrame | Callable[[], pd.DataFrame], slow: bool = True) -> None:
-    """A CSV button. A function is called only on a click, in a worker process, so it must be picklable."""
-    content = work.deferred(csv_of, table, slow=slow) if callable(table) else partial(csv_of, table)
-    key = f"download-{name}"
-    st.download_button(label, content, f"{name}.csv", "text/csv", key=key, on_click="ignore")
+def download(
+    label: str, name: str, table: pd.DataFrame | Callable[[], pd.DataFrame], rows: int = 0, slow: bool = True
+) -> None:
+    """A CSV button. The file is made only on a click, in a worker process, so a function must be picklable.
 
-
-def download_rows(name: str, n: int, rows: Callable[[], pd.DataFrame]) -> None:
-    """A million rows are 100 MB, which would hold up everyone else on the room's Wi-Fi."""
-    if n <= GUEST_ROWS or is_host():
-        download("Download its rows", name, rows)
+    Give the `rows` of any table that can be long: a million are 100 MB, which would hold up the room's Wi-Fi.
+    """
+    if rows > GUEST_ROWS and not is_host():
+        about = f"That is {rows:,} rows. On a shared server, a download of over {GUEST_ROWS:,} needs the host key."
+        st.button(label, key=f"refused-{name}", disabled=True)
+        st.caption(about, width="content")
     else:
-        st.caption(f"On a shared server, rows download up to n = {GUEST_ROWS:,}.", width="content")
+        content = work.deferred(csv_of, table, slow=slow and callable(table))
+        st.download_button(label, content, f"{name}.csv", "text/csv", key=f"download-{name}", on_click="ignore")

@@ -6,11 +6,14 @@ from html import escape
 import streamlit as st
 
 from simcore import inputs
-from simcore.lessons.guides import GUIDES, answer
+from simcore.lessons.guides import GUIDES, Step, answer
 from simcore.ui.live import component
-from simcore.ui.view import Setting, View, open_view
+from simcore.ui.settings import double_robust_settings, table2_settings
+from simcore.ui.view import Setting, View, link_text, open_view
 from simcore.ui.widgets import LARGE, web_text
 from simcore.ui.work import compute
+
+STUDY_SETTINGS = {"table2": table2_settings, "double-robust": double_robust_settings}
 
 
 def open_lesson(page: str, settings: Mapping[str, Setting]) -> View:
@@ -59,6 +62,17 @@ def end_of_first_screen(view: View) -> None:
         st.stop()
 
 
+def changes(view: View, *names: str) -> None:
+    """Says how the page's one world differs from the usual, since a control far below may have changed it."""
+    usual = view.defaults(*names)
+    if changed := [f"{name.replace('_', ' ')} {link_text(view[name])}" for name in names if view[name] != usual[name]]:
+        with st.container(horizontal=True, vertical_alignment="center", key="nl-changes"):
+            st.text(f"The whole page uses: {'; '.join(changed)}.")
+            st.button("Reset", size="small", on_click=lambda: view.set(**usual))
+    else:
+        st.container(key="nl-changes")  # so that what follows keeps its place
+
+
 def legend(view: View, text: str) -> None:
     """Small print under a picture on the first screen, which a lecturer says aloud instead."""
     if not view["lecture"] and not view.values.get("step"):
@@ -87,6 +101,12 @@ def _move(view: View, move: object) -> None:
         _go(view, step, bool(shown))
 
 
+def _has_moved(view: View, step: Step) -> bool:
+    """Whether the simulation on screen is no longer the one that the step speaks of."""
+    own = view.defaults(*STUDY_SETTINGS[view.page]()) | step.settings(shown=True)
+    return view.pick(*own) != own
+
+
 def _guide(view: View, title: str) -> str:
     """Draws the step, and returns the style that covers what would give its answer away."""
     number, steps, shown = view["step"], GUIDES[view.page], view["shown"]
@@ -95,6 +115,8 @@ def _guide(view: View, title: str) -> str:
         right, meaning = compute(answer, view.page, number)
         guess = st.session_state.get("guide.guess")
         verdict = "" if not guess else "You were right. " if guess == right else f"You said “{guess}”. "
+        if _has_moved(view, step):
+            verdict += "Before you moved the controls: "
         text = f"{escape(verdict)}<b>{escape(meaning)}</b>"
     unseen = f'<h1 class="nl-unseen">{escape(title)}</h1>'
     st.html(f'{unseen}<p class="nl-guide" role="status">{number}/{len(steps)} · {text}</p>')

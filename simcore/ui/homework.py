@@ -48,7 +48,7 @@ def _file(label: str, name: str, content: Callable[[], str | bytes]) -> None:
 def take_away(taken: Takeaway, name: str) -> None:
     with st.container(horizontal=True):
         _file("Handout (HTML)", f"{name}-handout.html", taken.handout)
-        download("Every replicate (CSV)", f"{name}-replicates", taken.estimates)
+        download("Every replicate (CSV)", f"{name}-replicates", taken.estimates, taken.estimate_rows)
     for figure in taken.figures:
         stem = f"{name}-{re.sub('[^a-z]+', '-', figure.title.lower())}"
         with st.container(horizontal=True, vertical_alignment="center"):

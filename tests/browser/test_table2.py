@@ -73,9 +73,10 @@ def test_settings_survive_a_visit_to_another_page(server, visit):
 def test_dropping_the_controls_brings_bias_to_x(server, visit):
     page = visit(f"{server.url}/table2?n=2500&confounded=true&tab=why")
     page.get_by_role("button", name="Drop all four").click()
-    expect(page.locator(".st-key-why-scores strong")).to_have_text(
-        [coverage("X", n=2500, confounded=True, controls=[])]
-    )
+    for place in ("scores", "why-scores"):
+        expect(page.locator(f".st-key-{place} strong")).to_have_text(
+            [coverage("X", n=2500, confounded=True, controls=[])]
+        )
 
 
 def test_the_rows_download_as_python_gives_them(server, visit):
