@@ -2,6 +2,10 @@
 
 import os
 import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 
 from cmdstanpy import CmdStanModel
@@ -34,6 +38,18 @@ def rowwise(request: Request) -> None:
         model.sample(data, seed=number, show_progress=False, **sampler.SETTINGS).draws()
 
 
+@contextmanager
+def busy_machine() -> Iterator[None]:
+    """An ordinary busy process for each core."""
+    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(cores())]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
 def main() -> None:
     request, start = Request("study", Table2(replicates=6)), cpu()
     rowwise(request)
@@ -46,6 +62,10 @@ def main() -> None:
     one = seconds(lambda: run_stan(Table2(replicates=50, seed=2), workers=1))
     all_cores = seconds(lambda: run_stan(Table2(replicates=50, seed=3), workers=cores()))
     report(f"{cores()} workers, faster than one by", one / all_cores, "×", f"300 fits in {all_cores:.0f} s")
+
+    with busy_machine():
+        crowded = seconds(lambda: run_stan(Table2(replicates=50, seed=4), workers=cores()))
+    report("a job beside a busy process on each core", crowded / all_cores, "× the time", "an equal share is 2", most=3)
 
     with harness.chromium() as browser, harness.server(home()) as server:
         page = watched(browser, f"{server.url}/table2")

@@ -15,6 +15,8 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from simcore.ui.host import SEAT_COOKIE
 
+Query = Mapping[str, object]
+Widgets = Mapping[str, str | bool]
 KEPT_RUNS = 2  # a browser forgets a cached message that this many runs have not used
 
 
@@ -50,13 +52,18 @@ class Visitor:
     async def _receive(self) -> ForwardMsg:
         return ForwardMsg.FromString(await self.socket.recv(decode=False))
 
-    async def act(
-        self,
-        query: Mapping[str, object] | None = None,
-        widgets: Mapping[str, str | bool] | None = None,
-        fragment: str = "",
-    ) -> float:
-        """Ask for a view, or use widgets by id (True presses a button). Returns the seconds until the run ends."""
+    async def act(self, query: Query | None = None, widgets: Widgets | None = None, fragment: str = "") -> float:
+        """`send`, and return the seconds until the run ends."""
+        start = time.perf_counter()
+        await self.send(query, widgets, fragment)
+        async with asyncio.timeout(120):
+            while not self._finished(await self._receive()):
+                pass
+        self.cache = {key: kept for key, kept in self.cache.items() if self.runs - kept[0] <= KEPT_RUNS}
+        return time.perf_counter() - start
+
+    async def send(self, query: Query | None = None, widgets: Widgets | None = None, fragment: str = "") -> None:
+        """Ask for a view, or use widgets by id (True presses a button)."""
         message = BackMsg()
         state = message.rerun_script
         self.query = self.query if query is None else urlencode(query)
@@ -68,13 +75,7 @@ class Visitor:
             state.widget_states.widgets.add(id=identity, **kind)
         self.runs += not fragment
         self.elements, self.polls = (self.elements, self.polls) if fragment else ([], {})
-        start = time.perf_counter()
         await self.socket.send(message.SerializeToString())
-        async with asyncio.timeout(120):
-            while not self._finished(await self._receive()):
-                pass
-        self.cache = {key: kept for key, kept in self.cache.items() if self.runs - kept[0] <= KEPT_RUNS}
-        return time.perf_counter() - start
 
     def _finished(self, message: ForwardMsg) -> bool:
         if message.ref_hash:
@@ -108,6 +109,19 @@ async def visit(url: str, page: str, seat: str = "", **headers: str) -> AsyncIte
     headers["Cookie"] = f"{SEAT_COOKIE}={seat or secrets.token_urlsafe(16)}"
     address = f"{url.replace('http', 'ws', 1)}/_stcore/stream"
     async with connect(
-        address, additional_headers=headers, max_size=None, open_timeout=120, proxy=None, ping_interval=None
+        address,
+        additional_headers=headers,
+        max_size=None,
+        max_queue=None,
+        open_timeout=120,
+        proxy=None,
+        ping_interval=None,
     ) as socket:
         yield Visitor(socket, page)
+
+
+async def admit(url: str, seat: str, key: str) -> None:
+    """Make the browser with this seat the host's."""
+    async with visit(url, "room", seat) as visitor:
+        await visitor.act({})
+        await visitor.act(widgets={visitor.widget("Host key"): key})

@@ -1,34 +1,34 @@
 """A bounded memory, in which things that were wanted only once cannot push out those that are wanted again."""
 
-from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Generic, TypeVar
 
+from cachetools import LRUCache
+
 T = TypeVar("T")
+
+OVERHEAD = 4096  # bytes counted for an entry's key and bookkeeping, so that tiny values are bounded too
 
 
 class Memory(Generic[T]):
     """Two least-recently-used lists. A second request moves an entry from the first to the second. Not thread-safe."""
 
-    def __init__(self, most_new: int, most_reused: int) -> None:
-        self.most_new, self.most_reused = most_new, most_reused
-        self.new: OrderedDict[Hashable, T] = OrderedDict()
-        self.reused: OrderedDict[Hashable, T] = OrderedDict()
+    def __init__(self, new_bytes: int, reused_bytes: int) -> None:
+        self._new: LRUCache[Hashable, tuple[T, int]] = LRUCache(new_bytes, getsizeof=lambda entry: entry[1])
+        self._reused: LRUCache[Hashable, tuple[T, int]] = LRUCache(reused_bytes, getsizeof=lambda entry: entry[1])
 
     def get(self, key: Hashable) -> T | None:
-        if (value := self._take(key)) is not None:
-            _keep(self.reused, key, value, self.most_reused)
+        entry = self._reused.get(key) or self._new.get(key)
+        if entry is None:
+            return None
+        value, size = entry
+        if key in self._new and size <= self._reused.maxsize:
+            self._reused[key] = self._new.pop(key)
         return value
 
-    def put(self, key: Hashable, value: T) -> None:
-        self._take(key)
-        _keep(self.new, key, value, self.most_new)
-
-    def _take(self, key: Hashable) -> T | None:
-        return self.reused.pop(key, self.new.pop(key, None))
-
-
-def _keep(entries: OrderedDict[Hashable, T], key: Hashable, value: T, most: int) -> None:
-    entries[key] = value
-    if len(entries) > most:
-        entries.popitem(last=False)
+    def put(self, key: Hashable, value: T, size: int) -> None:
+        """A value that is too large for the first list is not kept."""
+        self._reused.pop(key, None)
+        self._new.pop(key, None)
+        if size + OVERHEAD <= self._new.maxsize:
+            self._new[key] = value, size + OVERHEAD

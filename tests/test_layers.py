@@ -1,14 +1,17 @@
 import ast
 import re
 import tomllib
+from importlib.metadata import version
 
+import pytest
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from tests.support import ROOT
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    "inputs matrices folders export database processes access memory pool",
+    "inputs matrices folders export database processes access memory worker schedule pool",
     "graphs",
     "sampling",
     "estimators",
@@ -46,3 +49,12 @@ def test_the_pinned_requirements_satisfy_the_declared_ones():
     pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE))
     for text in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
         assert pins[Requirement(text).name] in Requirement(text).specifier
+
+
+@pytest.mark.parametrize("name", ["streamlit", "cmdstanpy"])
+def test_a_library_whose_internals_we_use_is_capped_at_the_tested_minor_version(name):
+    declared = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    (allowed,) = (requirement.specifier for requirement in declared if requirement.name == name)
+    tested = Version(version(name))
+    assert tested in allowed
+    assert f"{tested.major}.{tested.minor + 1}" not in allowed

@@ -2,13 +2,14 @@
 
 import asyncio
 import sys
+from contextlib import AsyncExitStack
 
 import psutil
 import pyarrow as pa
 import pytest
 
 from benchmarks.load import rush, together
-from benchmarks.visitor import fetch, visit
+from benchmarks.visitor import admit, fetch, visit
 from simcore import Table2
 from simcore.exact.requests import Request
 from simcore.exact.store import Store
@@ -16,15 +17,28 @@ from simcore.processes import allowed_cores
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from tests import harness
-from tests.test_stan_jobs import gone, until
+from tests.tasks import Gate, gone, until
 
 KEY = "a key for the test"
+HARD = {"tab": "hard", "replicates": 20}
 
 
 @pytest.fixture
 def server(home):
     with harness.server(home, NUISANCE_LAB_HOST_KEY=KEY) as running:
         yield running
+
+
+@pytest.fixture
+def gated(home, tmp_path):
+    """A server whose hard case and handouts work until the test opens the gate."""
+    command = [sys.executable, "-c", "from tests.gated_server import main; main()", "--port"]
+    with harness.server(home, command, NUISANCE_LAB_HOST_KEY=KEY, GATE=str(tmp_path / "gate")) as running:
+        yield running, Gate(tmp_path / "gate")
+
+
+def workers(server):
+    return [worker for child in psutil.Process(server.process.pid).children() for worker in child.children()]
 
 
 def test_a_student_who_sends_the_hosts_clicks_changes_nothing(stan, server):
@@ -80,25 +94,95 @@ def test_a_hundred_students_put_exactly_a_hundred_intervals_on_the_projector(ser
     assert (len(intervals), intervals.groupby(["lower", "upper"]).ngroups, "truth" in intervals) == (100, 100, False)
 
 
-def test_long_work_holds_up_no_one_else_and_killed_workers_are_replaced(server):
-    async def race():
-        async with visit(server.url, "double-robust") as slow, visit(server.url, "table2") as quick:
-            hard = asyncio.create_task(slow.act({"tab": "hard", "hard_n": 5000, "replicates": 2000}))
-            await asyncio.sleep(1)
-            await quick.act({"seed": 5})
-            assert not hard.done()
-            (forkserver,) = (child for child in psutil.Process(server.process.pid).children() if child.children())
-            for worker in forkserver.children():
-                worker.kill()
-            await hard
-            await quick.act({"seed": 6})
-            assert "progress" in str(slow.elements)
-            assert slow.errors == quick.errors == []
+def test_a_page_survives_killed_workers_and_none_outlives_the_server(gated):
+    server, gate = gated
 
-    asyncio.run(race())
+    async def kill_during_work():
+        async with visit(server.url, "double-robust") as student:
+            hard = asyncio.create_task(student.act(HARD))
+            await asyncio.to_thread(gate.process)
+            for worker in workers(server):
+                worker.kill()
+            await asyncio.to_thread(until, lambda: len(gate.starts()) == 2)
+            gate.open()
+            await hard
+            await student.act({"seed": 6})
+            assert student.errors == []
+
+    asyncio.run(kill_during_work())
     family = psutil.Process(server.process.pid).children(recursive=True)
     server.process.kill()
     until(lambda: gone(family), 10)
+
+
+def test_a_page_whose_worker_keeps_dying_says_so(gated):
+    server, gate = gated
+
+    async def kill_every_try():
+        async with visit(server.url, "double-robust") as student:
+            hard, killed = asyncio.create_task(student.act(HARD)), set()
+            while not hard.done():
+                for pid in set(gate.starts()) - killed:
+                    killed.add(pid)
+                    psutil.Process(pid).kill()
+                await asyncio.sleep(0.05)
+            return student.errors
+
+    (message,) = asyncio.run(kill_every_try())
+    assert "keeps dying, perhaps for lack of memory" in message
+
+
+def test_a_class_on_endless_work_holds_up_neither_the_host_nor_a_classmate(gated):
+    server, gate = gated
+
+    async def lecture():
+        async with AsyncExitStack() as tabs:
+            await admit(server.url, "host", KEY)
+            students = [await tabs.enter_async_context(visit(server.url, "double-robust")) for _ in range(6)]
+            for seed, student in enumerate(students):
+                await student.send(HARD | {"seed": seed})
+            await asyncio.to_thread(until, lambda: len(gate.starts()) >= 3)
+            for seed, seat in enumerate(["host", "classmate"]):
+                async with visit(server.url, "table2", seat) as visitor:
+                    await visitor.act({"n": 250_000, "seed": seed})
+                    assert visitor.errors == []
+                    assert fetch(server.url, await visitor.prepare("Download this table")).startswith(b"term,")
+
+    asyncio.run(lecture())
+    until(lambda: not any(map(psutil.pid_exists, gate.starts())))
+
+
+def test_work_stops_when_its_visitor_changes_the_settings(gated):
+    server, gate = gated
+
+    async def move_on():
+        async with visit(server.url, "double-robust") as student:
+            await student.send(HARD)
+            worker = await asyncio.to_thread(gate.process)
+            await student.act({"tab": "results"})
+            await asyncio.to_thread(until, lambda: gone([worker]))
+
+    asyncio.run(move_on())
+
+
+def test_a_download_stops_when_its_tab_is_closed_and_the_hosts_has_a_worker_of_its_own(gated):
+    server, gate = gated
+
+    async def download(seat, seed):
+        async with visit(server.url, "table2", seat) as visitor:
+            await visitor.act({"tab": "take", "seed": seed})
+            before = set(gate.starts())
+            waiting = asyncio.create_task(visitor.prepare("Handout (HTML)"))
+            (pid,) = await asyncio.to_thread(until, lambda: set(gate.starts()) - before)
+            worker = psutil.Process(pid)
+            niceness = worker.nice()
+            waiting.cancel()
+        until(lambda: gone([worker]))
+        return niceness
+
+    asyncio.run(admit(server.url, "host", KEY))
+    assert asyncio.run(download("host", 1)) < asyncio.run(download("student", 2))
+    assert "Traceback" not in server.log
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux confines a process to some cores")
@@ -112,10 +196,9 @@ def test_the_server_keeps_to_one_of_two_cores_and_its_workers_keep_both(stan, ho
         together(server.url, 4, "table2", {}, own_seeds=True)
         job = Store().submit(Request("study", Table2()))
         until(lambda: Store().job(job).done)
-        workers = [worker for child in process.children() for worker in child.children()]
         assert process.cpu_affinity() == both[:1]
-        assert len({worker.ppid() for worker in workers}) == 2  # the quick lane and the Stan job
-        assert all(worker.cpu_affinity() == both for worker in workers)
+        assert len({worker.ppid() for worker in workers(server)}) == 2  # the pages' workers and the Stan job
+        assert all(worker.cpu_affinity() == both for worker in workers(server))
 
 
 def test_a_refreshing_page_can_show_progress_for_a_slow_report(stan, home):

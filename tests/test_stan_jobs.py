@@ -1,11 +1,14 @@
 """The queue, on real processes."""
 
 import io
+import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 
 import pandas as pd
@@ -20,6 +23,7 @@ from simcore.exact.requests import Request
 from simcore.exact.results import Results
 from simcore.exact.store import MOST_WAITING, Store
 from tests.support import run_command
+from tests.tasks import gone, until
 
 STUDY = Table2(n=[20, 300], replicates=15)
 REQUEST = Request("study", STUDY)
@@ -38,27 +42,9 @@ COMMAND = [
 ]
 
 
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
-
-
 def done():
     job = Store().job(REQUEST.id)
     return job.done if job else 0
-
-
-def gone(processes):
-    def alive(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return not any(map(alive, processes))
 
 
 def start(*options, **arguments):
@@ -82,7 +68,6 @@ def test_a_stopped_command_leaves_nothing_and_resumes_to_the_same_result(uninter
     command = start("--workers", "3", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     until(done)
     family = command.children(recursive=True)
-    assert {child.nice() for child in command.children()[0].children()} == {19}
     command.send_signal(how)
     assert "Traceback" not in command.communicate()[1]
     until(lambda: gone(family), 10)
@@ -139,6 +124,71 @@ def test_cancel_ends_the_processes_and_keeps_the_fits_spread_over_the_cells(stan
     assert queue.job(job).state == "cancelled"
     assert (summary.replicates + summary.failed).sum() == 5 * queue.job(job).done
     assert summary.replicates.max() - summary.replicates.min() <= 2
+
+
+def test_a_job_asks_for_at_least_half_of_an_ordinary_programs_share(stan):
+    command = start("--workers", "2")
+    until(done)
+    (runner,) = command.children()
+    for worker in runner.children():
+        assert 1.25 ** (psutil.Process().nice() - worker.nice()) >= 0.5  # each step of niceness costs this factor
+        assert sys.platform != "linux" or os.sched_getscheduler(worker.pid) == os.sched_getscheduler(0)
+    command.kill()
+    command.communicate()
+
+
+def test_a_job_pauses_for_the_pages_and_can_be_cancelled_while_it_does(stan, home, monkeypatch):
+    monkeypatch.setattr("simcore.exact.queue.LONGEST_PAUSE", 3600)
+    before, pages_busy = set(psutil.Process().children()), threading.Event()
+    with Queue(workers=1).serving(pause_while=pages_busy.is_set) as queue:
+        job = queue.submit(Request("study", Table2()))
+        fits = until(lambda: queue.job(job).done)
+        (runner,) = set(psutil.Process().children()) - before
+        (worker,) = runner.children()
+        pages_busy.set()
+        until(lambda: worker.status() == psutil.STATUS_STOPPED)
+        pages_busy.clear()
+        until(lambda: queue.job(job).done > fits + 3)
+        pages_busy.set()
+        until(lambda: worker.status() == psutil.STATUS_STOPPED)
+        family = [runner, *runner.children(recursive=True)]
+        queue.cancel(job)
+        until(lambda: gone(family))
+
+
+def test_a_job_finishes_even_if_the_pages_are_always_busy(stan, monkeypatch):
+    monkeypatch.setattr("simcore.exact.queue.LONGEST_PAUSE", 0.2)
+    with Queue(workers=1).serving(pause_while=lambda: True) as queue:
+        job = queue.submit(Request("study", Table2(n=100, replicates=1)))
+        until(lambda: queue.job(job).state == "done")
+
+
+def test_a_paused_job_does_not_outlive_a_killed_parent(stan, home):
+    command = start("--workers", "1")
+    until(done)
+    (runner,) = command.children()
+    os.killpg(runner.pid, signal.SIGTSTP)
+    until(lambda: runner.children()[0].status() == psutil.STATUS_STOPPED)
+    family = command.children(recursive=True)
+    command.kill()
+    until(lambda: gone(family))
+    assert not list((home / "scratch").iterdir())
+
+
+def test_the_name_of_the_home_folder_changes_nothing(stan, tmp_path, monkeypatch):
+    study = Table2(n=100, replicates=1)
+    plain = run_stan(study).estimates()
+    monkeypatch.setenv("NUISANCE_LAB_HOME", str(tmp_path / """O'Neil, "Zoë" 李 a=b #1 50% $x?"""))
+    pd.testing.assert_frame_equal(run_stan(study).estimates(), plain, check_exact=True)
+
+
+def test_a_full_disk_is_named_with_the_remedy(stan, home, monkeypatch):
+    home.mkdir()
+    (home / "scratch").touch()  # so that the job can write nothing there
+    full = shutil.disk_usage(home)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: full)
+    with pytest.raises(toolchain.StanError, match=r"is full\. Free some space.*resuming"):
+        run_stan(STUDY)
 
 
 def test_datasets_that_cannot_be_fitted_are_counted(uninterrupted):

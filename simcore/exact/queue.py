@@ -8,7 +8,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from filelock import Timeout
@@ -16,12 +17,15 @@ from filelock import Timeout
 from simcore.exact import runner, toolchain
 from simcore.exact.requests import Request
 from simcore.exact.store import Job, Store
-from simcore.folders import PACKAGE
+from simcore.folders import PACKAGE, home
 from simcore.inputs import InputError, Whole
-from simcore.processes import LEAN, cores, end_group
+from simcore.processes import LEAN, cores, signal_group
+from simcore.worker import WorkerDied
 
 WORKERS = Whole("workers", 1, 64)
 MOST_CRASHES = 3  # in a row, with no fit finished between them
+LEAST_FREE = 20 * 2**20  # bytes. With less, a failure is put down to the disk
+LONGEST_PAUSE, TURN = 1.5, 0.5  # seconds: a job runs for a turn after each longest pause, however busy the pages are
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +37,7 @@ class Queue:
         self.workers = WORKERS(min(cores(), 16) if workers is None else workers)
         self._unstored: dict[str, str] = {}  # failures that could not be written down
         self._wake, self._stop = threading.Event(), threading.Event()
+        self._pause_while: Callable[[], bool] = lambda: False
 
     def submit(self, request: Request) -> str:
         job = self.store.job(request.id)
@@ -60,8 +65,12 @@ class Queue:
         return job
 
     @contextlib.contextmanager
-    def serving(self) -> Iterator["Queue"]:
-        """Run jobs until the block ends. A job that is cut short stays queued, and resumes next time."""
+    def serving(self, pause_while: Callable[[], bool] = lambda: False) -> Iterator["Queue"]:
+        """Run jobs until the block ends. A job that is cut short stays queued, and resumes next time.
+
+        A job gives way by pausing. A low priority would make it give way to every other program as well.
+        """
+        self._pause_while = pause_while
         self._stop.clear()
         thread = threading.Thread(target=self._serve, name="stan-queue", daemon=True)
         thread.start()
@@ -98,11 +107,14 @@ class Queue:
                 if status == runner.FAILED:
                     break
                 before, done = done, (self.store.job(job.id) or job).done
-                crashes, reason = 1 + crashes * (done == before), "Its workers keep dying, perhaps for lack of memory."
+                crashes = crashes + 1 if done == before else 1
+                reason = str(WorkerDied())
         except Timeout:
             return False
         except OSError as error:
             reason = str(error)
+        if _disk_is_full():
+            reason = f"The disk that holds {home()} is full. Free some space on it"
         message = f"{reason.rstrip('.')}. Finished fits are kept, and resuming tries the rest again."
         try:
             self.store.move(job.id, "failed", message)
@@ -114,17 +126,35 @@ class Queue:
         command = [sys.executable, "-m", runner.__name__, job, str(self.workers)]
         pipe, environment = subprocess.PIPE, os.environ | LEAN | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
         with subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0, text=True
+            command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0
         ) as process:
             assert process.stdin and process.stdout
-            while process.poll() is None and not self._stop.wait(0.1):
-                pass
+            self._pace(process)
             process.stdin.close()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(5)
             if process.returncode != runner.ENDED:
-                end_group(process.pid, signal.SIGKILL)
-            status, reason = process.wait(), process.stdout.read()
+                signal_group(process.pid, signal.SIGKILL)
+            status, reason = process.wait(), process.stdout.read().decode(errors="replace")
         with contextlib.suppress(Timeout), runner.job_lock(job):
             shutil.rmtree(runner.scratch(job), ignore_errors=True)  # a killed runner could not
         return status, reason
+
+    def _pace(self, process: subprocess.Popen[bytes]) -> None:
+        """Pause and resume the fits, until the runner ends or the queue stops."""
+        paused, last_calm = False, time.monotonic()
+        while process.poll() is None and not self._stop.wait(0.01):
+            if not (crowded := self._pause_while()):
+                last_calm = time.monotonic()
+            pause = crowded and (time.monotonic() - last_calm) % (LONGEST_PAUSE + TURN) < LONGEST_PAUSE
+            if pause != paused:
+                paused = pause
+                signal_group(process.pid, signal.SIGTSTP if paused else signal.SIGCONT)
+        signal_group(process.pid, signal.SIGCONT)
+
+
+def _disk_is_full() -> bool:
+    try:
+        return shutil.disk_usage(home()).free < LEAST_FREE
+    except OSError:
+        return False

@@ -1,15 +1,18 @@
 """One fit: run Stan through cmdstanpy, and summarise the draws."""
 
 import logging
+import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from arviz_stats.base import array_stats
-from cmdstanpy import CmdStanMCMC, CmdStanModel
+from cmdstanpy import CmdStanMCMC, CmdStanModel, write_stan_json
+from cmdstanpy.stanfit import RunSet
 
 from simcore.estimators.least_squares import critical_value
 from simcore.exact.requests import Request
@@ -29,9 +32,20 @@ SETTINGS: dict[str, Any] = {
 logging.getLogger("cmdstanpy").disabled = True  # it only logs what we record as diagnostics
 
 
+class RelativePathsModel(CmdStanModel):
+    """Runs Stan inside its output folder, whose name Stan then never sees: it would split the name at a comma."""
+
+    def _run_cmdstan(self, runset: RunSet, idx: int, *arguments: Any, **options: Any) -> None:
+        folder = Path(runset.csv_files[0]).parent
+        command = [word.replace(f"{folder}{os.sep}", "") for word in runset.cmd(idx)]
+        runset.cmd = lambda idx: command  # type: ignore[method-assign]
+        with chdir(folder):
+            super()._run_cmdstan(runset, idx, *arguments, **options)
+
+
 @cache
 def model(program: Program) -> CmdStanModel:
-    compiled = CmdStanModel(exe_file=executable(program))
+    compiled = RelativePathsModel(exe_file=executable(program))
     compiled.exe_info = cache(compiled.exe_info)  # type: ignore[method-assign]  # or each fit starts a process to ask
     return compiled
 
@@ -40,8 +54,10 @@ def model(program: Program) -> CmdStanModel:
 def sample(program: Program, data: dict[str, Any], seed: int) -> Iterator[CmdStanMCMC]:
     """All chains run in one process. Each fit has its own folder: two that share one can read each other's draws."""
     with tempfile.TemporaryDirectory() as folder:
+        data_file = str(Path(folder).resolve() / "data.json")
+        write_stan_json(data_file, data)
         yield model(program).sample(
-            data,
+            data_file,
             seed=seed,
             output_dir=folder,
             parallel_chains=1,

@@ -45,11 +45,11 @@ def keep_downloads() -> None:
 
 def widen_downloads() -> None:
     """Each download holds one of the loop's few threads while it waits, so slow ones would keep quick ones out."""
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LONGEST_LINE + 8))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LONGEST_LINE + 50))
 
 
 def settle_in() -> None:
-    """Call last: the Stan queue's thread, which is running by now, must keep every core."""
+    """Call last: the threads that start workers and Stan jobs, which are running by now, must keep every core."""
     gc.freeze()  # what is loaded stays, so the collector need not look at it again
     gc.set_threshold(20_000)  # more than a page makes, so that most of it is freed before anyone looks
     # Only one of the server's threads runs at a time. If they hop between two cores, they keep displacing the workers.

@@ -14,6 +14,7 @@ from simcore.ui.host import ACCESS
 from simcore.ui.jobs import queue
 from simcore.ui.warm import warm_up
 from simcore.ui.widgets import LARGE, notice, web_text
+from simcore.worker import WorkerDied
 
 
 def show(pages: Sequence[Any]) -> None:
@@ -26,7 +27,7 @@ def show(pages: Sequence[Any]) -> None:
 
 def explain(error: Exception) -> bool:
     """Show a sentence in place of a traceback. Streamlit has already logged the traceback."""
-    if isinstance(error, InputError | StorageError):
+    if isinstance(error, InputError | StorageError | WorkerDied):
         notice(str(error))
     else:
         notice("This page hit a fault of ours. Its address keeps your settings, and the server's log has the details.")
@@ -40,7 +41,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     adjustments.keep_downloads()
     adjustments.widen_downloads()
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
-    with work.workers(), queue().serving():
+    with work.workers(), queue().serving(pause_while=work.busy):
         warm_up()
         adjustments.settle_in()
         yield

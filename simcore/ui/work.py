@@ -1,97 +1,155 @@
 """Run a page's computation in the worker processes, and remember the results for every visitor."""
 
+import asyncio
 import multiprocessing
 import pickle
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import CancelledError, Future, wait
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import wait
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import streamlit as st
+from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from simcore.inputs import InputError
 from simcore.memory import Memory
-from simcore.pool import Lane
+from simcore.pool import Pool
 from simcore.processes import cores
+from simcore.schedule import HOST, Role, Task
+from simcore.ui.host import is_host, seat
 
 T = TypeVar("T")
-LONGEST_LINE = 300  # tasks in each lane. A visitor has one at a time, so a whole class can ask at once
-PATIENCE = 0.4  # seconds before a progress bar appears
+LONGEST_LINE = 500  # requests of all guests together
+MOST_EACH = 20  # requests of one guest
+PATIENCE = 0.4  # seconds before a progress bar appears, and between looks at whether the visitor is still there
+NEW_BYTES, REUSED_BYTES = 48 * 2**20, 64 * 2**20  # a first screen, the largest usual result, is 0.3 MB
 PRELOAD = [
     f"simcore.lessons.{name}" for name in ("takeaways", "exercises", "guides", "double_robust_steps", "exact_fit")
 ]
 
-_lanes: dict[bool, Lane] = {}  # by whether the work is slow; empty without a server, when work is done on the spot
-_tasks: Memory[tuple[int, Future[Any]]] = Memory(200, 400)  # a first screen, the largest usual result, is 0.3 MB
-_awaited: WeakValueDictionary[bytes, Future[Any]] = WeakValueDictionary()
+_pool: Pool | None = None  # without a server there is none, and work is done on the spot
+_guests_waiting: list[str] = []  # one name for each request
 _lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Asker:
+    name: str  # the same for all of one browser's tabs
+    session: str | None
+
+
+def roles(cores: int) -> list[Role]:
+    """One worker for the host, some for quick tasks, some for long ones, and one to try those that may be either."""
+    return [
+        Role(("quick", "doubtful", "long"), host_only=True, standby=True),
+        Role(("quick",), niceness=3, standby=True),
+        *[Role(("quick",), niceness=3)] * min(cores, 3),
+        Role(("doubtful",), niceness=6, idle_life=30),
+        *[Role(("doubtful", "long"), niceness=10, idle_life=30)] * min(cores, 2),
+    ]
 
 
 @contextmanager
 def workers() -> Iterator[None]:
-    _lanes.update(
-        {False: Lane(min(cores() + 1, 4), 5, LONGEST_LINE, PRELOAD), True: Lane(1, 10, LONGEST_LINE, PRELOAD)}
-    )
-    try:
+    global _pool
+    forking = "forkserver" in multiprocessing.get_all_start_methods()  # its workers share the loaded libraries
+    context = multiprocessing.get_context("forkserver" if forking else "spawn")
+    context.set_forkserver_preload(PRELOAD)
+    with Pool(roles(cores()), context, PRELOAD, Memory(NEW_BYTES, REUSED_BYTES)) as _pool:
         yield
-    finally:
-        while _lanes:
-            _lanes.popitem()[1].close()
-        for worker in multiprocessing.active_children():
-            worker.terminate()
+    _pool = None
+
+
+def busy() -> bool:
+    return _pool is not None and _pool.busy
+
+
+def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key: Hashable = None) -> T:
+    """`function(*arguments)`, which all visitors share and none may change. `key` stands in for the arguments.
+
+    `slow` is a hint, and a wrong one costs little: the pool measures each task as it runs.
+    """
+    if _pool is None:
+        return function(*arguments)
+    wanted = Task(function, arguments, (function, arguments if key is None else key), slow, remember=True)
+    place = None
+    with _awaiting(_pool, wanted, _asker()) as task:
+        while _still_running(task):
+            if run := get_script_run_ctx(suppress_warning=True):
+                # At the bottom it moves nothing and is always in sight, but a fragment may not write there.
+                place = place or (st.empty() if run.fragment_ids_this_run else st.bottom.empty())
+                doing = "Simulating…" if task.running else "Waiting for other people's simulations…"
+                place.progress(task.share_done, doing)  # Streamlit ends the run here, if the visitor has moved on
+    if place:
+        place.empty()
+    return task.future.result()
 
 
 def once(function: Callable[..., T], *arguments: Any, slow: bool = True) -> T:
-    """For a download or a callback: nothing is remembered or drawn, but those who ask at once share the work."""
-    if not _lanes:
-        return function(*arguments)
-    key = pickle.dumps((function, arguments))
-    with _lock:
-        if (future := _awaited.get(key)) is None or future.done():
-            future = _awaited[key] = _lanes[slow].submit(function, arguments)[1]
-    return future.result()
+    """For a callback: nothing is remembered or drawn, but those who ask at once share the work."""
+    return _once(_asker(), st.stop, function, arguments, slow)
 
 
 def deferred(function: Callable[..., T], *arguments: Any, slow: bool = True) -> Callable[[], T]:
     """`once`, for a download button to call later, outside the page's run."""
-    return partial(once, function, *arguments, slow=slow)
+    return partial(_once, _asker(), _drop_download, function, arguments, slow)
 
 
-def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key: Hashable = None) -> T:
-    """`function(*arguments)`, which all visitors share and none may change. `key` stands in for the arguments."""
-    if not _lanes:
+def _drop_download() -> None:
+    raise asyncio.CancelledError  # Streamlit would log anything else as a fault
+
+
+def _once(
+    asker: Asker, give_up: Callable[[], object], function: Callable[..., T], arguments: tuple[Any, ...], slow: bool
+) -> T:
+    if _pool is None:
         return function(*arguments)
-    key = function, arguments if key is None else key
-    place, crashes = None, 0
-    while True:
-        with _lock:
-            if (known := _tasks.get(key)) is None or _lost(known[1]):
-                _tasks.put(key, known := _lanes[slow].submit(function, arguments))
-        task, future = known
+    with _awaiting(_pool, Task(function, arguments, pickle.dumps((function, arguments)), slow), asker) as task:
+        while _still_running(task):
+            if asker.session and not runtime.get_instance().is_active_session(asker.session):
+                give_up()
+    return task.future.result()
+
+
+def _asker() -> Asker:
+    run = get_script_run_ctx(suppress_warning=True)
+    if run is None:
+        return Asker(HOST, None)  # the server itself, as it warms up
+    return Asker(HOST if is_host() else f"guest {seat() or run.session_id}", run.session_id)
+
+
+def _still_running(task: Task) -> bool:
+    return not task.future.done() and not wait([task.future], PATIENCE).done
+
+
+@contextmanager
+def _awaiting(pool: Pool, wanted: Task, asker: Asker) -> Iterator[Task]:
+    with _place_in_line(asker.name):
+        task = pool.ask(wanted, asker.name)
         try:
-            while not future.done() and not wait([future], PATIENCE).done:
-                if run := get_script_run_ctx(suppress_warning=True):
-                    # At the bottom it moves nothing and is always in sight, but a fragment may not write there.
-                    place = place or (st.empty() if run.fragment_ids_this_run else st.bottom.empty())
-                    doing = "Simulating…" if future.running() else "Waiting for other people's simulations…"
-                    place.progress(_lanes[slow].share_done(task), doing)
-            result = future.result()
-        except CancelledError:
-            continue  # whoever asked first has moved on
-        except BrokenProcessPool:
-            if (crashes := crashes + 1) > 2:
-                raise
-            continue
+            yield task
         finally:
-            future.cancel()  # if this visitor has moved on, and the work has not begun
-        if place:
-            place.empty()
-        return result
+            pool.leave(task, asker.name)
 
 
-def _lost(future: Future[Any]) -> bool:
-    return future.done() and (future.cancelled() or future.exception() is not None)
+@contextmanager
+def _place_in_line(name: str) -> Iterator[None]:
+    """Each request holds a thread while it waits, so their number is bounded. The host is never turned away."""
+    if name == HOST:
+        yield
+        return
+    with _lock:
+        if _guests_waiting.count(name) >= MOST_EACH:
+            raise InputError("This browser is waiting for too many simulations. Close some tabs, or try again soon.")
+        if len(_guests_waiting) >= LONGEST_LINE:
+            raise InputError("The server is busy with other people's long simulations. Try again in a moment.")
+        _guests_waiting.append(name)
+    try:
+        yield
+    finally:
+        with _lock:
+            _guests_waiting.remove(name)
