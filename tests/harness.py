@@ -15,10 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 DASHBOARD = (sys.executable, "-m", "simcore", "--port")
+PAGES = ["", "table2", "double-robust", "exact-study", "your-graph", "room", "glossary"]
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -30,7 +31,7 @@ class Server:
 
     @property
     def log(self) -> str:
-        return Path(self.output.name).read_text()
+        return Path(self.output.name).read_text("utf-8")
 
 
 def free_port() -> int:
@@ -45,12 +46,13 @@ def server(
     """Run `command` with a port appended, and wait until it listens. No page has been opened yet."""
     port = port or free_port()
     environment = {**os.environ, "NUISANCE_LAB_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true", **environment}
+    base = f"/{environment.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}".rstrip("/")
     with tempfile.NamedTemporaryFile() as output:
         process = subprocess.Popen([*command, str(port)], cwd=cwd, env=environment, stdout=output, stderr=output)
-        running = Server(f"http://127.0.0.1:{port}", process, output)
+        running = Server(f"http://127.0.0.1:{port}{base}", process, output)
         try:
             deadline = time.monotonic() + 120
-            while not _listening(port):
+            while not _listening(port, base):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{running.log}")
                 time.sleep(0.05)
@@ -63,10 +65,10 @@ def server(
                 process.kill()
 
 
-def _listening(port: int) -> bool:
+def _listening(port: int, base: str) -> bool:
     try:
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-            connection.request("GET", "/_stcore/health")
+            connection.request("GET", f"{base}/_stcore/health")
             return connection.getresponse().status == 200
     except OSError:
         return False
@@ -101,3 +103,10 @@ def settle(page: Page) -> None:
         timeout=60_000,
     )
     page.wait_for_timeout(150)
+
+
+def open_every_page(page: Page, url: str) -> None:
+    for path in PAGES:
+        page.goto(f"{url}/{path}")
+        settle(page)
+        expect(page.locator(".nl-notice")).to_have_count(0)

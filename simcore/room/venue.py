@@ -7,12 +7,17 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from simcore.access import is_loopback, numeric_address
-from simcore.folders import home
+from simcore.folders import home, in_container
 from simcore.inputs import InputError, quote
 
+URL_PATH = re.compile(r"([\w/.~!$&'()*+,;=:@-]|%[0-9A-Fa-f]{2})*")  # RFC 3986, section 3.3, with any alphabet
 
-def join_link(typed: str, port: int | None) -> str:
-    """The room's link from an address as a host types it. A bare address gets the `port` of the host's own browser."""
+
+def join_link(typed: str, port: int | None, base: str = "") -> str:
+    """The room's link from an address as a host types it.
+
+    A bare address gets the `port` of the host's own browser, and one with no path gets the server's `base` path.
+    """
     text = unicodedata.normalize("NFKC", typed).strip()
     bare = "://" not in text
     if text.count(":") > 1 and numeric_address(text):
@@ -36,14 +41,15 @@ def join_link(typed: str, port: int | None) -> str:
             f"{quote(typed)} is not an address. It should look like 192.168.1.20, or https://lab.example.org."
         )
     path = "" if bare and re.fullmatch(r"/\d+", parts.path) else parts.path.rstrip("/").removesuffix("/room")
-    if not re.fullmatch(r"[\w/.~-]*", path):
+    if not URL_PATH.fullmatch(path):
         raise InputError(f"The path {quote(path)} has characters that a link cannot hold.")
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{port}' if port else ''}{path}/room"
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{port}' if port else ''}{path or base}/room"
 
 
 def results_will_vanish(mounts: Path = Path("/proc/self/mountinfo")) -> bool:
     """In our container: whether the run-time folder is neither a named volume nor a folder of the host's."""
-    if not os.environ.get("NUISANCE_LAB_CONTAINER"):
+    if not in_container():
         return False
-    sources = [fields[3] for fields in map(str.split, mounts.read_text().splitlines()) if fields[4] == str(home())]
+    lines = os.fsdecode(mounts.read_bytes()).splitlines()
+    sources = [fields[3] for fields in map(str.split, lines) if fields[4] == str(home())]
     return not sources or bool(re.search(r"/[0-9a-f]{64}(/_data)?$", sources[-1]))

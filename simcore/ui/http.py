@@ -4,6 +4,7 @@ import gzip
 import mimetypes
 import secrets
 from functools import cache
+from http import HTTPStatus
 from pathlib import Path
 
 import streamlit
@@ -18,6 +19,12 @@ from simcore.access import looks_proxied
 from simcore.ui.host import ACCESS, SEAT_COOKIE
 
 MONTH = 30 * 24 * 3600
+PAGE_SERVED = (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED)
+
+
+def base_path() -> str:
+    """The path that the server was told to serve under, such as "/lab". Empty at the root."""
+    return f"/{streamlit.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 
 
 @cache
@@ -25,7 +32,7 @@ def _scripts() -> dict[str, Path]:
     """Streamlit's scripts and styles, by address. It sends them uncompressed, and their names change with them."""
     root = Path(streamlit.__file__).parent / "static"
     return {
-        f"/{path.relative_to(root).as_posix()}": path
+        f"{base_path()}/{path.relative_to(root).as_posix()}": path
         for kind in ("js", "css")
         for path in root.glob(f"static/*/*.{kind}")
     }
@@ -60,8 +67,10 @@ class Doorway:
             return await response(scope, receive, send)
 
         async def with_seat(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                cookie = f"{SEAT_COOKIE}={secrets.token_urlsafe(16)}; Path=/; Max-Age={MONTH}; HttpOnly; SameSite=Lax"
+            # With no Path, a browser keeps the cookie to the page's own folder, including any prefix that a proxy
+            # hides from us. A redirect, such as from /lab to /lab/, may come from another folder, so it sets none.
+            if message["type"] == "http.response.start" and message["status"] in PAGE_SERVED:
+                cookie = f"{SEAT_COOKIE}={secrets.token_urlsafe(16)}; Max-Age={MONTH}; HttpOnly; SameSite=Lax"
                 message["headers"] = [*message["headers"], (b"set-cookie", cookie.encode())]
             await send(message)
 
