@@ -31,6 +31,7 @@ USER 10001
 VOLUME /data
 EXPOSE 8501
 HEALTHCHECK --interval=20s --timeout=10s --start-period=60s \
-    CMD ["python3", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8501); c.request('GET', '/_stcore/health'); assert c.getresponse().status == 200"]
+    CMD ["python3", "-m", "simcore.cli.health"]
 ENTRYPOINT ["tini", "--", "nuisance-lab"]
-CMD ["--address", "0.0.0.0", "--port", "8501"]
+# Any argument to `docker run` replaces these. NUISANCE_LAB_CONTAINER is what makes the default address 0.0.0.0.
+CMD ["--port", "8501"]

@@ -4,6 +4,7 @@ import streamlit as st
 
 from simcore.ui import shell
 from simcore.ui.http import MIDDLEWARE
+from simcore.ui.launch import announced
 
 
 def main() -> None:
@@ -21,4 +22,4 @@ def main() -> None:
 
 
 # A callable, because with a plain script a deep link into a cold server would skip this file.
-app = st.App(main, lifespan=shell.lifespan, on_script_error=shell.explain, middleware=MIDDLEWARE)
+app = st.App(main, lifespan=announced(shell.lifespan), on_script_error=shell.explain, middleware=MIDDLEWARE)

@@ -23,7 +23,6 @@ from tests import harness
 IMAGE, BASE = "nuisance-lab", "debian:bookworm-slim"
 BUILDAH = ["buildah", "--storage-driver", "vfs"]
 ANY_USER = "43210"
-PAGES = ["", "table2", "double-robust", "exact-study", "your-graph", "room", "glossary"]
 
 
 def output(*command: str) -> str:
@@ -54,14 +53,17 @@ def build_with_buildah() -> None:
 
 
 @contextmanager
-def built(port: int) -> Iterator[tuple[list[str], list[str]]]:
-    """Commands that run a program in the image, and that start its server on loopback given a port."""
+def built(port: int) -> Iterator[tuple[list[str], list[str], list[str]]]:
+    """Three commands: to run a program in the image, to act as `docker run IMAGE`, and to check that one's health."""
     if succeeds("docker", "info"):
         subprocess.run(["docker", "build", "-t", IMAGE, harness.ROOT], check=True)
         run = ["docker", "run", "--rm", "--user", ANY_USER]
+        name = f"{IMAGE}-{port}"
+        _, *check = json.loads(output("docker", "inspect", IMAGE))[0]["Config"]["Healthcheck"]["Test"]
         yield (
             [*run, "--entrypoint=", IMAGE],
-            [*run, "-p", f"127.0.0.1:{port}:{port}", IMAGE, "--address=0.0.0.0", "--port"],
+            [*run, "--name", name, "-p", f"127.0.0.1:{port}:{port}", IMAGE],
+            ["docker", "exec", name, *check],
         )
     else:
         build_with_buildah()
@@ -72,7 +74,7 @@ def built(port: int) -> Iterator[tuple[list[str], list[str]]]:
         container = output(*BUILDAH, "from", "--pull-never", IMAGE)
         try:
             run = [*BUILDAH, "run", "--isolation", "chroot", "--user", ANY_USER, container, "--"]
-            yield run, [*run, *config["Entrypoint"], *config["Cmd"], "--port"]
+            yield run, [*run, *config["Entrypoint"]], [*run, *config["Healthcheck"]["Test"][1:]]
         finally:
             output(*BUILDAH, "rm", container)
 
@@ -83,27 +85,26 @@ def use(server: harness.Server) -> None:
         page.on(
             "request", lambda r: None if r.url.startswith((server.url, "blob:", "data:")) else outside.append(r.url)
         )
-        for path in PAGES:
-            page.goto(f"{server.url}/{path}")
-            harness.settle(page)
-            expect(page.locator(".nl-notice")).to_have_count(0)
+        harness.open_every_page(page, server.url)
         page.goto(f"{server.url}/exact-study?choice=brought&replicates=5")
         page.get_by_role("button", name="Start").click()
         expect(page.get_by_text("Finished: 10 fits")).to_be_visible(timeout=120_000)
         page.goto(f"{server.url}/room")
         (key,) = re.findall(r"Host key: (\S+)", server.log)
-        harness.become_host(page, key)
+        harness.become_host(page, key)  # which a server on loopback would not offer
         expect(page.get_by_text("will not outlast this container")).to_be_visible()
         assert not outside, outside
 
 
 def main() -> None:
     port = harness.free_port()
-    with built(port) as (run, serve), tempfile.TemporaryDirectory() as folder:
+    with built(port) as (run, start, health_check), tempfile.TemporaryDirectory() as folder:
         assert not output(
             *run, "find", "/usr/bin", "/opt", "-name", "*g++", "-o", "-name", "cc1plus", "-o", "-name", "stanc"
         )
-        with harness.server(Path(folder), serve, port=port) as server:
+        assert len(json.loads(output(*start, "table2", "--format", "json"))) == 30
+        with harness.server(Path(folder), [*start, "--port"], port=port) as server:
+            output(*health_check)
             use(server)
             started = psutil.Process(server.process.pid)
             next((child for child in started.children(True) if child.name() == "tini"), started).send_signal(
@@ -111,7 +112,10 @@ def main() -> None:
             )
             server.process.wait(10)
             assert "Traceback" not in server.log, server.log
-    print("The image opens every page, finishes a Stan job and stops cleanly.")
+        assert not succeeds(*health_check)
+    print(
+        "The image runs a study, is healthy on another port, opens every page, finishes a Stan job and stops cleanly."
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `nuisance-lab` command. Each subcommand imports its libraries only when it runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -16,10 +17,10 @@ from simcore.inputs import InputError
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--port", metavar="P", help="The dashboard's port.  [default: 8501, or the next free one]")
-@click.option("--address", metavar="A", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--address", metavar="A", help="The address to listen on.  [default: 127.0.0.1; in the image, 0.0.0.0]")
 @click.version_option(package_name="nuisance-lab")
 @click.pass_context
-def command(context: click.Context, port: str | None, address: str) -> None:
+def command(context: click.Context, port: str | None, address: str | None) -> None:
     """See why causal estimates fail. With no command, start the dashboard."""
     if context.invoked_subcommand is None:
         serve(address, port)
@@ -31,6 +32,10 @@ for subcommand in (table2, double_robust, dag, stan, install_stan, exercises):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status: 2 for bad input, 130 for Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # The same bytes on every system. Windows would redirect in a code page that lacks "→" and most alphabets.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         return command.main(arguments, prog_name="nuisance-lab", standalone_mode=False) or 0
     except (InputError, click.ClickException) as error:

@@ -1,26 +1,27 @@
 """Start the dashboard."""
 
+import errno
+import os
 import socket
-
-import click
+import sys
 
 from simcore.access import Access
-from simcore.folders import DASHBOARD
+from simcore.folders import DASHBOARD, in_container
 from simcore.inputs import InputError, Whole, quote
 
 USUAL_PORTS = range(8501, 8601)
+WILDCARDS, LOOPBACKS = ("0.0.0.0", "::"), ("127.0.0.1", "::1")
 
 
-def serve(address: str, port: str | None) -> None:
+def serve(address: str | None, port: str | None) -> None:
+    if address is None:
+        address = "0.0.0.0" if in_container() else "127.0.0.1"  # a published port cannot reach a container's loopback
     chosen = _free_port(address, USUAL_PORTS if port is None else [Whole("the port", 1, 65535)(port)])
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    click.echo(f"Nuisance Lab is starting at http://{f'[{host}]' if ':' in host else host}:{chosen}", err=True)
-
     Access()  # refuses a weak key before the server starts
 
     from streamlit.web.cli import main as streamlit
 
-    options = [f"--server.address={address}", f"--server.port={chosen}", "--logger.hideWelcomeMessage=true"]
+    options = [f"--server.address={address}", f"--server.port={chosen}"]
     streamlit(["run", str(DASHBOARD / "app.py"), *options], standalone_mode=False)
 
 
@@ -29,8 +30,29 @@ def _free_port(address: str, ports: range | list[int]) -> int:
         raise InputError("The address is empty. Use 127.0.0.1 for this machine alone, or 0.0.0.0 for its network.")
     for port in ports:
         try:
-            socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET).close()
+            _try_binding(address, port)
+            _check_overlapping(address, port)
             return port
         except (OSError, TypeError) as error:
-            reason = str(getattr(error, "strerror", error)).split(" (")[0]
+            reason = getattr(error, "strerror", None) or str(error)
     raise InputError(f"Cannot listen on {quote(address)}, port {ports[0]}: {reason}. Try another --address or --port.")
+
+
+def _check_overlapping(address: str, port: int) -> None:
+    """macOS and Windows let a wildcard and a single address share a port, and then one server hides the other."""
+    if sys.platform == "linux":  # where the first bind would have failed
+        return
+    for other in WILDCARDS + LOOPBACKS if address in WILDCARDS else WILDCARDS:
+        try:
+            _try_binding(other, port)
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:  # and not, say, a machine with no IPv6
+                raise
+
+
+def _try_binding(address: str, port: int) -> None:
+    """Bind as the server will, but never listen: on a wildcard, that would make a firewall ask for permission."""
+    with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
+        if os.name == "posix":  # so that the last run's closing connections do not count
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind((address, port))

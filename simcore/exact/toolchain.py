@@ -6,6 +6,8 @@ import logging
 import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -59,11 +61,18 @@ def install(programs: Sequence[Program] = ("fast",), say: Callable[[str], object
     (folder() / "programs").mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder() / "install.lock")
     if not all(executable(program).exists() for program in programs):
+        _require_apples_tools()
         with lock:
             for program in programs:
                 if not executable(program).exists():
                     _build(program, say)
     say(f"Stan is ready, in {folder()}")
+
+
+def _require_apples_tools() -> None:
+    """Even conda-forge's compiler needs the system's headers, which on macOS come only with these tools."""
+    if sys.platform == "darwin" and subprocess.call(["xcrun", "--show-sdk-path"], stdout=subprocess.DEVNULL) != 0:
+        raise StanError("Stan needs Xcode's command-line tools. Run `xcode-select --install`, and then try again.")
 
 
 def _build(program: Program, say: Callable[[str], object]) -> None:
