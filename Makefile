@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run stan test lint bench image requirements
+.PHONY: run stan test lint bench image wine requirements
 
 run: $(VENV)/.run  ## start the dashboard; pass options as ARGS="--port 9000"
 	$(BIN)/nuisance-lab $(ARGS)
@@ -25,6 +25,9 @@ bench: $(VENV)/.browser  ## run the benchmarks; choose some with ARGS=table2
 
 image: $(VENV)/.browser  ## build the workshop image and try it, with Docker or else buildah
 	$(BIN)/python -m tests.image
+
+wine: $(VENV)/.browser  ## try the wheel on Windows's Python, under Wine
+	$(BIN)/python -m tests.wine
 
 requirements: $(VENV)/.dev  ## pin pyproject.toml's dependencies
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make requirements" \
