@@ -5,8 +5,9 @@ import hashlib
 import logging
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,18 @@ from simcore.folders import PACKAGE, home
 SIZE_LIMIT = 256 * 2**20
 
 log = logging.getLogger(__name__)
+
+
+def _modified(paths: Iterable[Path]) -> dict[Path, int]:
+    """When each file that still exists was last written."""
+    times = {}
+    for path in paths:
+        with suppress(OSError):
+            times[path] = path.stat().st_mtime_ns
+    return times
+
+
+SOURCES = _modified(PACKAGE.rglob("*.py"))  # as this process found them
 
 
 class BytesOnly(diskcache.Disk):
@@ -39,6 +52,8 @@ class BytesOnly(diskcache.Disk):
 
 def cached(request: object, compute: Callable[[], pa.Table]) -> pa.Table:
     """The table stored for `request`, whose repr must state every setting, or else `compute()`."""
+    if not _versioned(type(request)):
+        return compute()
     folder = home() / "results"
     key = hashlib.sha256(f"{code_version()} {request!r}".encode()).hexdigest()
     with _forgiving(folder):
@@ -50,6 +65,17 @@ def cached(request: object, compute: Callable[[], pa.Table]) -> pa.Table:
         payload = as_bytes(table)
         _open(folder).set(key, _seal(key, payload) + payload)
     return table
+
+
+def _versioned(kind: type) -> bool:
+    """Whether `code_version` vouches for the code that would run.
+
+    It cannot for a user's subclass, whose results may depend on any code at all, nor once our own files have been
+    edited under a running process, which may or may not have reloaded them.
+    """
+    file = getattr(sys.modules.get(kind.__module__), "__file__", "")
+    ours = kind.__module__ == "builtins" or Path(file or "").resolve() in SOURCES
+    return ours and _modified(SOURCES) == SOURCES
 
 
 @functools.cache

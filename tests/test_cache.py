@@ -1,5 +1,6 @@
 import os
 import sqlite3
+from dataclasses import replace
 
 import diskcache
 import numpy as np
@@ -28,6 +29,27 @@ def test_a_result_is_reused_only_for_the_same_settings_and_code(monkeypatch):
     assert [computes(Table2()), computes(Table2(n="2500,5000,1e4")), computes(Table2(seed=2))] == [True, False, True]
     monkeypatch.setattr(cache, "code_version", lambda: "edited")
     assert computes(Table2())
+
+
+def test_a_users_edited_subclass_never_gets_or_leaves_an_old_summary():
+    def edited(shift):
+        def parts(self, progress):
+            for part in Table2.parts(self, progress):
+                yield replace(part, values=part.values | {"estimate": part.values["estimate"] + shift})
+
+        return type("Table2", (Table2,), {"parts": parts})
+
+    first, second, ours = (kind(replicates=5).summary().bias for kind in (edited(1), edited(2), Table2))
+    np.testing.assert_allclose([first - ours, second - first], 1)
+
+
+def test_nothing_is_cached_once_the_source_is_edited_under_a_running_process(tmp_path, monkeypatch):
+    source = tmp_path / "module.py"
+    source.touch()
+    monkeypatch.setattr(cache, "SOURCES", cache._modified([source]))
+    assert [computes(), computes()] == [True, False]
+    os.utime(source, (0, 0))
+    assert [computes(), computes()] == [True, True]
 
 
 def test_the_code_version_follows_the_source(tmp_path, monkeypatch):

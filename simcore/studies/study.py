@@ -32,7 +32,10 @@ def portion(progress: Progress, start: float, size: float) -> Progress:
 
 
 class Study(ABC):
-    """A frozen dataclass of settings. Subclasses give a rule for each, and simulate in parts of bounded size."""
+    """A frozen dataclass of settings. Subclasses give a rule for each, and simulate in parts of bounded size.
+
+    Only the summaries of this package's own studies are cached.
+    """
 
     RULES: ClassVar[Mapping[str, Rule[object]]]
     n: Sequence[int]
