@@ -5,12 +5,15 @@ Arrays are (cells, replicates). NaN marks a dataset that could not be fitted: it
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_list_like
 
-from simcore.inputs import InputError
+from simcore.estimators.columns import numbers, which_rows
+from simcore.inputs import InputError, quote
 from simcore.matrices import Array
 
 Z_95 = 1.959963984540054
@@ -24,6 +27,10 @@ class Usable:
         self.mask, self.count = mask, np.count_nonzero(mask, axis=-1)
         self.size = np.where(self.count > 0, self.count, np.nan)
         self.df = np.where(self.count > 1, self.count - 1, np.nan)
+
+    def having(self, mask: NDArray[np.bool_]) -> "Usable":
+        """Those of them that a second mask keeps."""
+        return Usable(self.mask & mask) if (self.mask > mask).any() else self
 
     def mean(self, values: NDArray) -> Array:
         return np.where(self.mask, values, 0.0).sum(axis=-1) / self.size
@@ -80,7 +87,16 @@ class Estimates:
 
     @property
     def fitted(self) -> NDArray[np.bool_]:
-        return np.isfinite(self.values["estimate"]) & np.isfinite(self.values["se"])
+        return np.isfinite(self.values["estimate"])
+
+    @property
+    def has_interval(self) -> NDArray[np.bool_]:
+        return self.values["lower"] <= self.values["upper"]  # false if either is missing
+
+    @property
+    def judged(self) -> NDArray[np.bool_]:
+        """Where there is an interval and a truth, and so a hit or a miss."""
+        return self.has_interval & np.isfinite(self.error)
 
     def covers(self, column: str = "truth") -> NDArray[np.bool_]:
         return (self.values["lower"] <= self.values[column]) & (self.values[column] <= self.values["upper"])
@@ -93,26 +109,28 @@ class Estimates:
         return table.assign(replicate=np.tile(np.arange(1, replicates + 1), cells), **columns)
 
     def measures(self) -> dict[str, NDArray]:
-        """The keys and every measure, each (cells,)."""
-        error, covers, usable = self.error, self.covers(), Usable(self.fitted)
-        bias, bias_mcse = usable.mean_and_mcse(error)
-        sd = bias_mcse * np.sqrt(usable.size)
+        """The keys and every measure, each (cells,). A measure uses the fitted replicates that have what it needs."""
+        error, covers, fitted, se = self.error, self.covers(), Usable(self.fitted), self.values["se"]
+        errors, intervals = fitted.having(np.isfinite(error)), fitted.having(self.has_interval)
+        judged = intervals.having(errors.mask)
+        bias, bias_mcse = errors.mean_and_mcse(error)
+        sd, size = bias_mcse * np.sqrt(errors.size), np.abs(error)
         measures = {
-            "coverage": usable.share(covers),
+            "coverage": judged.share(covers),
             "bias": (bias, bias_mcse),
-            "empirical_sd": (sd, sd / np.sqrt(2 * usable.df)),
-            "model_se": usable.root_mean_square(self.values["se"]),
-            "rmse": usable.root_mean_square(error),
-            "mean_abs_error": usable.mean_and_mcse(np.abs(error)),
-            "miss_mean_abs_error": Usable(usable.mask & ~covers).mean_and_mcse(np.abs(error)),
-            "mean_half_width": usable.mean_and_mcse((self.values["upper"] - self.values["lower"]) / 2),
+            "empirical_sd": (sd, sd / np.sqrt(2 * errors.df)),
+            "model_se": fitted.having(np.isfinite(se)).root_mean_square(se),
+            "rmse": errors.root_mean_square(error),
+            "mean_abs_error": errors.mean_and_mcse(size),
+            "miss_mean_abs_error": Usable(judged.mask & ~covers).mean_and_mcse(size),
+            "mean_half_width": intervals.mean_and_mcse((self.values["upper"] - self.values["lower"]) / 2),
         }
         if "limit" in self.values:
-            known = Usable(usable.mask & np.isfinite(self.values["limit"]))
+            known = intervals.having(np.isfinite(self.values["limit"]))
             measures["debiased_coverage"] = known.share(self.covers("limit"))
-        low, high = wilson(measures["coverage"][0], usable.size)
+        low, high = wilson(measures["coverage"][0], judged.size)
         attempted = error.shape[1] if self.attempted is None else self.attempted
-        counts = {"replicates": usable.count, "failed": attempted - usable.count}
+        counts = {"replicates": fitted.count, "failed": attempted - fitted.count}
         return {**self.keys, **counts, **with_mcse(measures), "coverage_low": low, "coverage_high": high}
 
     def select(self, cells: NDArray[np.bool_]) -> "Estimates":
@@ -134,10 +152,10 @@ class Estimates:
 
         Cells share their random numbers, so each replicate, not each interval, is one independent observation.
         """
-        fitted = self.fitted
-        missed = fitted & ~self.covers()
+        judged = self.judged
+        missed = judged & ~self.covers()
         sizes = np.where(missed, np.abs(self.error), 0)
-        ratios = {"miss_rate": _ratio(missed, fitted), "miss_mean_abs_error": _ratio(sizes, missed)}
+        ratios = {"miss_rate": _ratio(missed, judged), "miss_mean_abs_error": _ratio(sizes, missed)}
         return {name: float(value) for name, value in with_mcse(ratios).items()}
 
 
@@ -149,21 +167,50 @@ def _ratio(top: NDArray, bottom: NDArray) -> tuple[Array, Array]:
     return ratio, Usable(np.ones(len(top), bool)).mean_and_mcse(top - ratio * bottom)[1] / scale
 
 
-def summarise(table: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+def summarise(table: pd.DataFrame, by: str | Sequence[str]) -> pd.DataFrame:
     """Summarise any tidy table of estimates, one row for each combination of the `by` columns.
 
-    The table needs truth, estimate, se, lower and upper. Rows within a group must be independent replicates.
+    The table needs truth, estimate, lower and upper, and may have se. Rows within a group must be independent
+    replicates. A row has failed if it has no estimate, or has neither an SE nor an interval where others in its group
+    do. If any other row lacks a truth or a limit, the column `coverage_replicates` counts those that could be judged.
     """
-    by = [by] if isinstance(by, str) else list(by)
-    if missing := [name for name in (*by, *REQUIRED) if name not in table]:
+    by = list(dict.fromkeys(by)) if is_list_like(by) else [cast(str, by)]
+    columns = _columns(table, by)
+    cell = pd.factorize(table.groupby(by, dropna=False).ngroup())[0]  # in order of first appearance
+    place = pd.Series(cell).groupby(cell).cumcount().to_numpy()
+    values = {}
+    for name, column in columns.items():
+        values[name] = np.full((cell.max() + 1, place.max() + 1), np.nan)
+        values[name][cell, place] = column
+    estimates = Estimates({}, values, np.bincount(cell))
+    finite = {name: np.isfinite(array) for name, array in values.items()}
+    has_spread = finite["se"] | (estimates.has_interval & (finite["lower"] | finite["upper"]))
+    values["estimate"][~has_spread & has_spread.any(axis=1, keepdims=True)] = np.nan
+    with np.errstate(invalid="ignore"):  # a one-sided interval's width is infinite, and has no Monte Carlo error
+        measures, judged = estimates.measures(), estimates.judged.sum(axis=1)
+    if (judged < measures["replicates"]).any():
+        measures["coverage_replicates"] = judged
+    for name in by:
+        if name in measures:
+            raise InputError(f"The summary has its own column called {quote(name)}. Rename yours to group by it.")
+    return pd.DataFrame({name: table[name].to_numpy()[place == 0] for name in by} | measures)
+
+
+def _columns(table: pd.DataFrame, by: Sequence[str]) -> dict[str, Array]:
+    """The columns that are summarised, as checked numbers."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The table must be a pandas DataFrame, not a {type(table).__name__}.")
+    if missing := [str(name) for name in (*by, *REQUIRED) if name not in table and (name != "se" or name in by)]:
         raise InputError(f"The table has no column called {', '.join(missing)}.")
     if table.empty or not by:
         raise InputError("There is nothing to summarise: give at least one row, and one column to group by.")
-    groups = table.groupby(by, sort=False, dropna=False)
-    cell, place = groups.ngroup().to_numpy(), groups.cumcount().to_numpy()
-    values = {}
-    for name in table.columns.intersection([*REQUIRED, "limit"]):
-        values[name] = np.full((groups.ngroups, place.max() + 1), np.nan)
-        values[name][cell, place] = table[name]
-    keys = {name: table[name].to_numpy()[place == 0] for name in by}
-    return pd.DataFrame(Estimates(keys, values, np.bincount(cell)).measures())
+    names = [name for name in (*REQUIRED, "limit") if name in table]
+    for name in (*by, *names):
+        if list(table).count(name) > 1:
+            raise InputError(f"The table has more than one column called {quote(name)}.")
+    columns = {"se": np.full(len(table), np.nan)} | {name: numbers(table[name]) for name in names}
+    faults = {"se is negative": columns["se"] < 0, "lower is above upper": columns["lower"] > columns["upper"]}
+    for fault, rows in faults.items():
+        if rows.any():
+            raise InputError(f"The table's {fault} in {which_rows(rows, table.index)}.")
+    return columns

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
-from simcore import Table2, summarise
+from simcore import InputError, Table2, summarise
 from simcore.studies.table2_published import miss_rates
 from tests.support import assert_within_mcse
 
@@ -61,3 +61,77 @@ def test_monte_carlo_errors_match_the_spread_over_seeds_even_when_pooled():
         table.groupby("term")[name].std() / table.groupby("term")[f"{name}_mcse"].mean() for table, name in checks
     ]
     assert_within_mcse(np.array(ratios) - 1, 1 / np.sqrt(2 * 299))
+
+
+def tidy(**columns):
+    estimate = np.array([0.1, -0.2, 0.4, 1.5, 0.3])
+    usual = {"cell": "a", "truth": 0.0, "estimate": estimate, "se": 0.5, "lower": estimate - 1, "upper": estimate + 1}
+    return pd.DataFrame(usual | columns)
+
+
+@pytest.mark.parametrize("gap", [np.nan, None, pd.NA, "", "NA"])
+@pytest.mark.parametrize("name", ["truth", "lower", "upper"])
+def test_a_missing_limit_or_truth_is_not_a_miss(name, gap):
+    table = tidy().astype({name: object})
+    table.loc[0, name] = gap
+    row, whole, rest = (summarise(part, "cell").iloc[0] for part in (table, tidy(), tidy()[1:]))
+    judged = ["coverage", "coverage_mcse", "coverage_low", "coverage_high", "miss_mean_abs_error"]
+    assert row[judged].tolist() == rest[judged].tolist()
+    assert (row.replicates, row.failed, row.coverage_replicates) == (5, 0, 4)
+    assert row.bias == pytest.approx(rest.bias if name == "truth" else whole.bias)
+    assert row.mean_half_width == pytest.approx(1)
+
+
+@pytest.mark.parametrize("table", [tidy(se=np.nan), tidy(se=None), tidy().drop(columns="se")])
+def test_intervals_need_no_standard_error(table):
+    pd.testing.assert_frame_equal(
+        summarise(table, "cell"), summarise(tidy(), "cell").assign(model_se=np.nan, model_se_mcse=np.nan)
+    )
+
+
+def test_a_bare_estimate_has_failed_only_where_its_method_gives_more():
+    bare = tidy(se=np.nan, lower=np.nan, upper=np.nan)
+    summary = summarise(pd.concat([tidy(), bare[:1], bare.assign(cell="plug-in")]), "cell")
+    assert (summary.failed.tolist(), summary.bias.tolist()) == ([1, 0], pytest.approx([0.42, 0.42]))
+    assert np.isnan(summary.coverage[1])
+
+
+def test_a_one_sided_interval_is_judged():
+    row = summarise(tidy(upper=np.inf, se=np.nan), "cell").iloc[0]
+    assert (row.coverage, row.mean_half_width) == (0.8, np.inf)
+
+
+@pytest.mark.parametrize("kind", [str, "string", "Float64", "double[pyarrow]", object, "category"])
+def test_numbers_are_read_in_any_dtype_and_from_text(kind):
+    table = tidy().astype(dict.fromkeys(["truth", "estimate", "se", "lower", "upper"], kind))
+    pd.testing.assert_frame_equal(summarise(table, "cell"), summarise(tidy(), "cell"))
+
+
+@given(st.lists(st.sampled_from(["c", "a", "b", None]), min_size=5, max_size=5), st.sampled_from(["str", "category"]))
+def test_each_summary_row_belongs_to_its_key(keys, kind):
+    table = tidy(cell=pd.Series(keys, dtype=kind))
+    found = summarise(table, "cell").astype({"cell": object}).fillna({"cell": "none"}).set_index("cell").bias
+    assert found.to_dict() == pytest.approx(table.estimate.groupby(pd.Series(keys).fillna("none")).mean().to_dict())
+
+
+@pytest.mark.parametrize(
+    ("table", "by", "said"),
+    [
+        (
+            tidy(estimate=["0.1", "failed", "1", "1", "1"]),
+            "cell",
+            "'estimate' must hold numbers, but has 'failed' at 1",
+        ),
+        (tidy(se="0,5"), "cell", "'se' must hold numbers"),
+        (tidy(truth=pd.Timestamp("2020-01-01")), "cell", "'truth' must hold numbers"),
+        (tidy(se=-1), "cell", "se is negative in 5"),
+        (tidy(lower=2), "cell", "lower is above upper in 4 of the rows, first at 0"),
+        (tidy(replicates=100), "replicates", "own column called 'replicates'"),
+        (pd.concat([tidy(), tidy().se], axis=1), "cell", "more than one column called 'se'"),
+        (tidy(), [0], "no column called 0"),
+        (tidy().to_dict(), "cell", "must be a pandas DataFrame"),
+    ],
+)
+def test_a_table_that_cannot_be_summarised_is_refused_by_name(table, by, said):
+    with pytest.raises(InputError, match=said):
+        summarise(table, by)
