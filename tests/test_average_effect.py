@@ -17,6 +17,7 @@ from tests.support import REFERENCE
 DATA = pd.read_csv(REFERENCE / "one_dataset.csv")
 PROPENSITY = {"right": "X1 * X2", "wrong": ["X1", "X2"]}
 OUTCOME = {"right": "X1 + X2 + A + A:X1:X2", "wrong": ["X1", "X2", "A"]}
+LINEAR = {"bound": 0, "tmle": "linear", "outcome_model": "linear"}
 seeds = st.integers(0, 10_000)
 
 
@@ -27,7 +28,7 @@ def estimate(data, propensity="wrong", outcome="wrong", **options):
 
 @pytest.mark.parametrize("scenario", json.loads((REFERENCE / "one_dataset.json").read_text())["scenarios"])
 def test_one_dataset_gives_what_other_packages_give(scenario):
-    table = estimate(DATA, scenario["propensity"], scenario["outcome"])
+    table = estimate(DATA, scenario["propensity"], scenario["outcome"], **LINEAR)
     for name in ("aipw", "tmle"):
         assert table.loc[name, ["estimate", "se"]].tolist() == pytest.approx(
             [scenario[name], scenario[f"{name}_se"]], abs=1e-8
@@ -79,7 +80,7 @@ def test_cells_and_rows_give_the_same_estimates_and_fail_together(seed, n, prope
         with pytest.raises(InputError, match=r"separation|collinear"):
             estimate(study.dataset(n), propensity, "right", bound=bound)
     else:
-        by_rows = estimate(study.dataset(n), propensity, "right", bound=bound)
+        by_rows = estimate(study.dataset(n), propensity, "right", bound=bound, tmle="linear")
         np.testing.assert_allclose(by_rows[["estimate", "se"]], by_cells, rtol=1e-7)
 
 

@@ -30,6 +30,20 @@ def aipw(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect
     return Effect(estimate, _standard_error(cells, scores - estimate[:, None], propensity.clever, ddof=1))
 
 
+def aipw_on_treated(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect:
+    """The effect on the treated: the mean of [A − (1 − A)·e/(1 − e)]·(Y − m(0, X)), over the share treated.
+
+    A small e gives a small weight here, so only the upper bound applies.
+    """
+    share = cells.average(cells.treated)[:, None]
+    e = np.minimum(propensity.unbounded, 1 / propensity.treated_weight)
+    odds = e / np.maximum(1 - e, 1 / propensity.untreated_weight)
+    weight = (cells.treated - (1 - cells.treated) * odds) / share
+    scores = weight * (cells.mean - outcome.if_untreated)
+    estimate = cells.average(scores)
+    return Effect(estimate, _standard_error(cells, scores - cells.treated / share * estimate[:, None], weight, ddof=1))
+
+
 class Targeted(NamedTuple):
     epsilon: Array  # (replicates,)
     effect: Array  # Q(1, X) − Q(0, X)

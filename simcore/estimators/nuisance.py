@@ -107,8 +107,11 @@ class PropensityFit:
 
 
 def fit_propensity(cells: Cells, design: Design, bound: float = 0) -> PropensityFit:
+    return weights_from(cells, design, logistic_regression(cells, design), bound)
+
+
+def weights_from(cells: Cells, design: Design, log_odds: Array, bound: float) -> PropensityFit:
     """With a `bound`, the weights use propensities clipped to [bound, 1 − bound]."""
-    log_odds = logistic_regression(cells, design)
     limit = min(-logit(bound), LARGEST_LOG_ODDS)
     odds = np.exp(np.clip(log_odds, -limit, limit))
     treated, untreated = 1 + 1 / odds, 1 + odds

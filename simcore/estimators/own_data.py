@@ -1,20 +1,27 @@
 """The estimators of the average effect, on one dataset of the user's own."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
-from formulaic import Formula, SimpleFormula
-from formulaic.errors import FormulaicError
+from scipy.special import expit
 
-from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, all_estimators, wald
-from simcore.estimators.nuisance import Design, OutcomeDesign, fit_outcome, fit_propensity
-from simcore.inputs import LEVEL, InputError, quote
-from simcore.matrices import Array, cholesky
+from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, aipw_on_treated, all_estimators, wald
+from simcore.estimators.columns import numbers, refuse_gaps, require, which_rows
+from simcore.estimators.logistic import logistic
+from simcore.estimators.nuisance import Design, OutcomeDesign, OutcomeFit, PropensityFit, fit_outcome, weights_from
+from simcore.estimators.overlap import MANY, Overlap, unmatched, usual_bound
+from simcore.estimators.terms import model_columns
+from simcore.inputs import LEVEL, Choice, InputError, quote
+from simcore.matrices import Array
 from simcore.sampling.cells import Cells
 
-MOST_TERMS = 1000
-ROWS: list[Estimator] = ["aipw", "tmle", "regression", "ipw"]
+Update = Literal["bounded", "linear"]
+OutcomeModel = Literal["auto", "linear", "logistic"]
+UPDATES: dict[Update, Estimator] = {"bounded": "bounded_tmle", "linear": "tmle"}
+FEW = 10  # effective rows in an arm, below which a Wald interval means little
 
 
 def estimate_effect(
@@ -25,106 +32,136 @@ def estimate_effect(
     propensity_terms: str | Sequence[str],
     outcome_terms: str | Sequence[str],
     level: float = 0.95,
-    bound: float = 0.0,
+    bound: float | None = None,
+    tmle: Update = "bounded",
+    outcome_model: OutcomeModel = "auto",
 ) -> pd.DataFrame:
     """AIPW, TMLE, regression and normalised IPW estimates of the average effect of a 0/1 treatment, one a row.
 
     Terms are the right side of a formula, "X1 + X2 + X1:X2", or a list of its parts. Both models get an intercept,
-    and the outcome's terms must include the treatment. `bound` clips the propensities to [bound, 1 − bound].
-    """
-    level, bound = LEVEL(level), BOUND(bound)
-    if not isinstance(data, pd.DataFrame) or data.empty or data.columns.has_duplicates:
-        raise InputError("The data must be a pandas DataFrame with at least one row, and no repeated column name.")
-    if treatment == outcome:
-        raise InputError(f"{quote(outcome)} cannot be both the treatment and the outcome.")
-    treated, response = _numbers(data, treatment), _numbers(data, outcome)
-    if (values := np.unique(treated)).tolist() != [0, 1]:
-        raise InputError(
-            f"The treatment {quote(treatment)} must take both 0 and 1 and nothing else, not {quote(values)}."
-        )
-    data = data.reset_index(drop=True).assign(**{treatment: treated})
+    and the outcome's terms must include the treatment. The outcome model is logistic for a 0/1 outcome, whose effect is
+    a risk difference. Propensities are clipped to [bound, 1 − bound], where `bound` is 5/(√n·ln n) unless it is given.
 
-    cells = Cells.of_rows(treated[None], response[None] - response.mean())
-    (columns,) = _columns(data, propensity_terms, "propensity", barred=[treatment, outcome])
-    propensity = fit_propensity(cells, Design(columns[None]), bound)
-    if np.isnan(propensity.unbounded).any():
-        raise InputError(
-            "The propensity model did not converge: its terms predict the treatment perfectly for some rows "
-            "(separation). Use fewer terms, or leave out the groups that have only one arm."
-        )
-    observed, all_treated, none_treated = _columns(data, outcome_terms, "outcome", barred=[outcome], vary=treatment)
-    fit = fit_outcome(cells, OutcomeDesign(observed[None], all_treated - none_treated))
-    estimate, se = all_estimators(cells, [propensity], [fit], ROWS)[0, 0, :, :, 0].T
-    table = pd.DataFrame({"estimator": ROWS, **wald(estimate, se, level)})
-    return table.assign(
-        se_method=[ESTIMATORS[name].se_method for name in ROWS], clipped_share=propensity.clipped.mean()
+    Read the column `note`: it is empty unless there is a reason not to trust that row.
+
+    `bound=0, tmle="linear", outcome_model="linear"` gives the lesson's estimators, which need good overlap.
+    """
+    level, update = LEVEL(level), Choice("tmle", tuple(UPDATES))(tmle)
+    outcome_model = Choice("outcome_model", get_args(OutcomeModel))(outcome_model)
+    treatment, outcome = str(treatment), str(outcome)
+    data = _table(data, treatment, outcome)
+    bound = usual_bound(len(data)) if bound is None else BOUND(bound)
+    a, y = data[treatment].to_numpy(), data[outcome].to_numpy()
+    binary = np.isin(y, [0, 1]).all()
+    if outcome_model == "logistic" and not binary:
+        raise InputError(f"A logistic outcome model needs {quote(outcome)} to be 0 or 1 in every row.")
+
+    cells = Cells.of_rows(a[None], y[None] - y.mean())
+    (propensity_columns,) = model_columns(data, propensity_terms, "propensity", barred=[treatment, outcome])
+    observed, all_treated, none_treated = model_columns(data, outcome_terms, "outcome", [outcome], treatment)
+    propensity = _propensity(cells, propensity_columns, bound, data.index)
+    if binary and outcome_model != "linear":
+        fit, cautions = _logistic_outcome(cells, y, observed, all_treated, none_treated, data.index)
+    else:
+        fit, cautions = fit_outcome(cells, OutcomeDesign(observed[None], all_treated - none_treated)), []
+
+    rows: dict[str, Estimator] = {"aipw": "aipw", "tmle": UPDATES[update], "regression": "regression", "ipw": "ipw"}
+    methods = [ESTIMATORS[name] for name in rows.values()]
+    estimate, se = all_estimators(cells, [propensity], [fit], list(rows.values()))[0, 0, :, :, 0].T
+    overlap, outside = Overlap.of(a, propensity), np.abs(estimate) > np.ptp(y) * (1 + 1e-9)
+    notes = []
+    for method, impossible in zip(methods, outside, strict=True):
+        said = [_poor_overlap(overlap, cells, propensity, fit, level)] if overlap.poor_overlap else []
+        if impossible:
+            said.append(f"This estimate is larger than the outcome's whole range, {np.ptp(y):,.6g}.")
+        if method.uses_propensity and not overlap.poor_overlap:
+            said += _weight_cautions(overlap)
+        if method.uses_outcome:
+            said += cautions
+        notes.append(" ".join(said))
+    return pd.DataFrame(
+        {"estimator": list(rows), **wald(estimate, se, level), "se_method": [method.se_method for method in methods]}
+        | asdict(overlap)
+        | {"bound": bound, "out_of_range": outside, "note": notes}
     )
 
 
-def _complete(data: pd.DataFrame, name: str) -> pd.Series:
-    if name not in data:
-        raise InputError(f"The data have no column called {quote(name)}. They have {quote(list(data))}.")
-    if (missing := data[name].isna() | data[name].isin([np.inf, -np.inf])).any():
+def _table(data: pd.DataFrame, treatment: str, outcome: str) -> pd.DataFrame:
+    """The data with text for names, and with the treatment and the outcome as checked numbers."""
+    if not isinstance(data, pd.DataFrame) or data.empty or data.columns.map(str).has_duplicates:
+        raise InputError("The data must be a pandas DataFrame with at least one row, and no repeated column name.")
+    if treatment == outcome:
+        raise InputError(f"{quote(outcome)} cannot be both the treatment and the outcome.")
+    data = data.set_axis(list(map(str, data)), axis="columns")
+    for name in (treatment, outcome):
+        data[name] = numbers(require(data, name))
+        refuse_gaps(data[name])
+    if (values := np.unique(data[treatment])).tolist() != [0, 1]:
         raise InputError(
-            f"{quote(name)} is missing or infinite in {missing.sum():,} of the rows, first at "
-            f"{quote(missing.idxmax())}. Drop or impute those rows first."
+            f"The treatment {quote(treatment)} must take both 0 and 1 and nothing else, not {quote(values)}."
         )
-    return data[name]
+    if data[outcome].min() == data[outcome].max():
+        raise InputError(f"The outcome {quote(outcome)} is the same in every row, so it cannot show an effect.")
+    return data
 
 
-def _numbers(data: pd.DataFrame, name: str) -> Array:
-    column = _complete(data, name)
-    try:
-        return column.to_numpy(float)
-    except (TypeError, ValueError):
+def _propensity(cells: Cells, columns: Array, bound: float, index: pd.Index) -> PropensityFit:
+    fit = logistic(columns, cells.treated[0])
+    if fit.separated.any():
         raise InputError(
-            f"{quote(name)} must hold numbers (0 and 1 for a treatment), not {quote(column.iloc[0])}."
-        ) from None
-
-
-def _columns(
-    data: pd.DataFrame, terms: str | Sequence[str], model: str, barred: list[str], vary: str | None = None
-) -> list[Array]:
-    """A model's columns (terms, rows) as observed, and then with `vary` set to 1 and to 0."""
-    parts = [terms] if isinstance(terms, str) else terms
-    text = " + ".join([*(f"`{part}`" if part in data else str(part) for part in parts if part), "1"])
-    try:
-        formula = Formula(text)
-        if not isinstance(formula, SimpleFormula):
-            raise InputError(f"Give only the {model} model's terms, with no ~ or |: got {quote(terms)}.")
-        used = sorted(formula.required_variables)
-        for name in used:
-            column = _complete(data, name)
-            if name in barred:
-                raise InputError(f"The {model} model's terms cannot use {quote(str(name))}.")
-            if not pd.api.types.is_numeric_dtype(column) and column.nunique() > min(MOST_TERMS, len(data) / 2):
-                raise InputError(f"{quote(str(name))} is text with {column.nunique():,} categories. Make it numbers.")
-        if vary and vary not in used:
-            raise InputError(f"The outcome model's terms must include the treatment, {quote(vary)}.")
-        with np.errstate(all="ignore"):
-            observed = formula.get_model_matrix(data, na_action="ignore", context={})
-            arms = [observed.model_spec.get_model_matrix(data.assign(**{vary: a})) for a in (1.0, 0.0) if vary]
-    except (FormulaicError, SyntaxError) as error:
-        raise InputError(f"Cannot read the {model} model's terms: {str(error).splitlines()[0]}") from None
-    return _standardised([matrix.to_numpy(float).T for matrix in (observed, *arms)], list(observed), model)
-
-
-def _standardised(matrices: list[Array], names: list[str], model: str) -> list[Array]:
-    """Centring and scaling change no fitted value, and keep terms such as a year squared well conditioned."""
-    terms, rows = matrices[0].shape
-    if terms >= min(rows, MOST_TERMS):
-        raise InputError(f"The {model} model has {terms:,} columns, and needs fewer than {min(rows, MOST_TERMS):,}.")
-    if not (finite := np.isfinite(matrices).all(axis=(0, 2))).all():
-        raise InputError(
-            f"The {model} model's term {quote(names[finite.argmin()])} is not a finite number in every row."
+            f"The propensity model's terms predict the treatment perfectly (separation) in "
+            f"{which_rows(fit.separated, index)}. The other arm has no rows like those. Use fewer terms, merge rare "
+            "categories, or leave out the groups that have only one arm."
         )
-    centre, scale = matrices[0].mean(axis=1, keepdims=True), np.ptp(matrices[0], axis=1, keepdims=True)
-    centre[0] = 0  # the intercept
-    matrices = [(matrix - centre) / np.where(scale > 0, scale, 1) for matrix in matrices]
-    pivots = np.diagonal(cholesky((matrices[0] @ matrices[0].T)[..., None]))[0]
-    if not pivots.all():
-        raise InputError(
-            f"The {model} model's terms are collinear: {quote(names[pivots.argmin()])} is constant, or a combination "
-            "of the terms before it. Leave it out."
+    return weights_from(cells, Design(columns[None]), (fit.coefficients @ columns)[None], bound)
+
+
+def _logistic_outcome(
+    cells: Cells, y: Array, observed: Array, all_treated: Array, none_treated: Array, index: pd.Index
+) -> tuple[OutcomeFit, list[str]]:
+    """The fit, centred as the cells are, and any caution. A group with no events is ordinary, and has a risk of 0."""
+    fit = logistic(observed, y)
+    risk, risk_1, risk_0 = (expit(fit.coefficients @ columns) for columns in (observed, all_treated, none_treated))
+    gradient = all_treated @ (risk_1 * (1 - risk_1)) - none_treated @ (risk_0 * (1 - risk_0))
+    pull = np.linalg.solve(fit.information, gradient)
+    cautions = []
+    if fit.separated.any():
+        perfect = f"The outcome model predicts the outcome perfectly (separation) in {which_rows(fit.separated, index)}"
+        variance = gradient @ pull / len(y) ** 2  # of a risk difference: above 1, the fit leaves it undecided
+        if variance > 1 or np.abs(y - risk).max() < 1e-6:
+            raise InputError(
+                f"{perfect}, and cannot say what the other treatment would do. Use fewer terms, and none that follows "
+                'from the outcome, or set outcome_model="linear".'
+            )
+        cautions.append(f"{perfect}. Their risks are taken as certain, so the interval may be too narrow.")
+    arrays = (risk - y.mean(), risk_1 - risk_0, y - risk, pull @ observed, cells.treated[0])
+    return OutcomeFit(*(array[None] for array in arrays)), cautions
+
+
+def _poor_overlap(overlap: Overlap, cells: Cells, propensity: PropensityFit, fit: OutcomeFit, level: float) -> str:
+    said = (
+        f"These data cannot give the average effect: {overlap.unmatched_share:.0%} of the rows are of a kind that one "
+        f"arm almost never has. Weighted, the treated count for about {overlap.effective_treated:,.0f} rows and the "
+        f"untreated for {overlap.effective_untreated:,.0f}."
+    )
+    treated = cells.treated[0]
+    lacks_controls = unmatched(treated, propensity) & (propensity.unbounded[0] > treated.mean())
+    if lacks_controls[treated == 1].mean() > MANY:
+        return f"{said} Study only the kinds of row that both arms have."
+    effect = {name: value[0] for name, value in wald(*aipw_on_treated(cells, propensity, fit), level).items()}
+    return (
+        f"{said} The effect on the treated asks less of the data: by AIPW it is {effect['estimate']:,.5g} "
+        f"({100 * level:g}% interval {effect['lower']:,.5g} to {effect['upper']:,.5g})."
+    )
+
+
+def _weight_cautions(overlap: Overlap) -> list[str]:
+    cautions = []
+    if (fewest := min(overlap.effective_treated, overlap.effective_untreated)) < FEW:
+        cautions.append(f"Weighted, one arm counts for only {fewest:.1f} rows: too few to trust the interval.")
+    if overlap.clipped_share > MANY:
+        cautions.append(
+            f"The bound changed {overlap.clipped_share:.0%} of the propensities, which can bias the estimate and "
+            "narrow its interval. Compare a smaller bound."
         )
-    return matrices
+    return cautions

@@ -155,7 +155,7 @@ class DoubleRobust(Study):
         return dict.fromkeys(["limit_bias", "limit_se_ratio", "expected_coverage"], unknown)
 
     def dataset(self, n: int, replicate: int = 1) -> pd.DataFrame:
-        """One replicate's rows. `estimate_effect` on them gives that replicate's estimates."""
+        """One replicate's rows. `estimate_effect` with the same bound and TMLE gives that replicate's estimates."""
         return self.process.dataset(inputs.DATASET_ROWS(n), self.seed, inputs.REPLICATE(replicate) - 1)
 
 
