@@ -11,7 +11,7 @@ from simcore.lessons.double_robust_details import comparison
 from simcore.lessons.double_robust_steps import steps
 from simcore.lessons.wording import number
 from simcore.ui import downloads
-from tests.support import open_page, table_rows, words
+from tests.support import assert_reads_as, open_page, table_rows, words
 
 
 def test_the_paired_difference_is_named_for_what_it_is():
@@ -58,7 +58,10 @@ def test_the_ties_are_explained_only_where_there_are_ties():
 def test_the_hard_case_shows_both_tmles_and_no_outlier_flattens_its_figure():
     study = DoubleRobust(design="kang-schafer", n=1000, replicates=100)
     taken = takeaways.of_hard_case(study)
-    assert {"TMLE", "Bounded TMLE"} <= {row["Method"] for row in table_rows(taken.results)}
+    assert {"Linear TMLE", "Bounded TMLE"} <= {row["Method"] for row in table_rows(taken.results)}
+    rmse = study.summary().query("propensity == outcome == 'wrong'").rmse.head(3)
+    for figure, value in zip(re.findall(r"([\d,.]+) for (?:AIPW|this|the)", taken.results), rmse, strict=True):
+        assert_reads_as(figure, value)
     cell = study.simulate().where(propensity="wrong", outcome="wrong", estimator="aipw")
     for name in ("lower", "estimate"):
         cell.values[name][0, 0] = -1e6

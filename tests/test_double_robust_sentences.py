@@ -63,7 +63,7 @@ def test_every_scenarios_conclusion_is_true_of_both_estimators_at_this_n(study):
         if not fitted:
             continue
         assert cells.coverage.notna().all()
-        assert ("too few." in text) == (fitted < 30)
+        assert ("too few fitted" in text) == (fitted < 30)
         for name in cells.index if fitted >= 30 else ():
             assert_reads_as(re.search(rf"(\S+%) for {name}", text)[1], cells.coverage[name])
             assert (f"in the {fitted:,} datasets that could" in text) == (fitted < 0.9 * study.replicates)
@@ -82,7 +82,7 @@ def test_every_scenarios_conclusion_is_true_of_both_estimators_at_this_n(study):
                 assert_reads_as(figure, bias)
         if re.search("both fail|defeats both", text):
             assert (cells.coverage_high < level).all()
-        for name in named("The sample is too small for NAMES", text.replace(", the", " The")):
+        for name in named("sample is too small for NAMES", text):
             assert cells.coverage_high[name] < level
             assert cells.coverage[name] < cells.expected_coverage[name]
 

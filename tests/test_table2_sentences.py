@@ -55,7 +55,7 @@ def test_the_conclusion_and_the_scores_are_true_of_the_summary(study):
     dag = OwnGraph(type(diagram)(diagram.variables, tuple(link for link in diagram.links if link.beta != 0))).dag
     kinds = {term: dag.verdict(term, "Y", study.terms).kind for term in study.terms}
     total = named("Only TERMS's row gives a total effect", text)
-    direct = named("TERMS's gives only a direct effect", text)
+    direct = named("TERMS's row gives only a direct effect", text)
     failing, hidden = named("TERMS (?:is|are) biased:", text), named("TERMS (?:is|are) biased, but", text)
     cancelled = named("For TERMS, open paths happen to cancel", text)
     for kind, terms in (("total", total), ("direct", direct), ("biased", failing | hidden | cancelled)):
@@ -70,10 +70,10 @@ def test_the_conclusion_and_the_scores_are_true_of_the_summary(study):
     for term in named("For TERMS, the gap from", text):
         assert cells.limit_abs_error[term] == 0 < abs(cells.coverage[term] - study.level)
 
-    quoted = re.findall(r"(\S+%) for ([XZLJW])", text)
-    assert {term for _, term in quoted} == (total | direct if fitted >= 30 else set())
+    quoted = re.findall(r"([XZLJW])'s coverage is (\S+%)", text)
+    assert {term for term, _ in quoted} == (total | direct if fitted >= 30 else set())
     assert ("too few" in text) == (fitted < 30)
-    for figure, term in quoted:
+    for term, figure in quoted:
         assert_reads_as(figure, cells.coverage[term])
     for figure, cell in zip(re.findall("<strong>(.*?)</strong>", scores), cells.itertuples(), strict=True):
         if fitted < 30:
@@ -84,7 +84,7 @@ def test_the_conclusion_and_the_scores_are_true_of_the_summary(study):
 
 
 def test_the_opening_screen_trusts_no_control_and_wide_intervals_are_not_called_failures():
-    assert first_screen(Table2(n=100, confounded=False))[0].startswith("Only X's row gives a total effect. Z's gives")
+    assert first_screen(Table2(n=100, confounded=False))[0].startswith("Only X's row gives a total effect. Z's row")
     assert "failing" not in first_screen(Table2(n=100, confounded=False, replicates=1000, outcome_sd=1000))[1]
 
 

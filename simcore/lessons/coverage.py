@@ -49,7 +49,7 @@ def setting(cell: Any) -> str:
 
 def not_enough(cell: Any) -> str:
     """What stands in for a sentence that would quote coverage from too few datasets."""
-    return f"At n = {cell.n:,}, {counted(cell.replicates, 'fitted dataset')} cannot show the coverage: too few."
+    return f"At n = {cell.n:,} there are too few fitted datasets ({cell.replicates}) to judge the coverage."
 
 
 def quoted(cell: Any) -> str:

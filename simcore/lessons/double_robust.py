@@ -132,6 +132,8 @@ def _unbiased(cells: list[Any], study: DoubleRobust) -> tuple[str, str]:
         headline = "One right model is enough for the estimate, not for its interval."
     else:
         headline = "One right model is enough." if right == 1 else "With both models right, both are on target."
+    if starved:
+        return headline, "In large samples both are unbiased."
     first, second = (width_verdict(cell.limit_se_ratio) for cell in cells)
     if first == second:
         return headline, f"In large samples both are unbiased, and their intervals are {first}."

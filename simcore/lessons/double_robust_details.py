@@ -26,6 +26,8 @@ def results_table(study: DoubleRobust, cells: pd.DataFrame, names: list[str], ca
     if study.design == "workshop":
         scenarios = [scenario(study, *pair) for pair in zip(cells.propensity, cells.outcome, strict=True)]
         keys |= {"Propensity": [each.propensity for each in scenarios], "Outcome": [each.outcome for each in scenarios]}
+    else:
+        keys["Method"] = keys["Method"].replace("TMLE", "Linear TMLE")
     table = markup.table(keys | markup.measures(cells, names), f"{caption}, ± Monte Carlo standard error")
     if (cells.replicates < FEW).any():
         table += f"<small>Where Fitted is below {FEW}, there are too few datasets to judge by.</small>"
@@ -245,15 +247,15 @@ def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
     cells = summary.set_index(["propensity", "outcome", "estimator"]).sort_index()
     right, wrong = cells.loc["right", "right"], cells.loc["wrong", "wrong"]
     if (fitted := min(right.replicates.min(), wrong.replicates.min())) < FEW:
-        return f"{counted(fitted, 'fitted dataset')} cannot show a typical error: too few.", "Raise the replicates."
-    typical = wrong.median_abs_error.map(lambda error: number(error, 2))
+        return f"There are too few fitted datasets ({fitted}) to show a typical error.", "Raise the replicates."
+    typical, rmse = wrong.median_abs_error, wrong.rmse
     return (
         f"AIPW's typical (median absolute) error is {number(right.median_abs_error['aipw'], 2)} with both models "
-        f"right and {typical['aipw']} with both wrong.",
-        f"There TMLE's is {typical['tmle']} with this lesson's linear update, and {typical['bounded_tmle']} with the "
-        "bounded update that is used in practice. The largest weight that the wrong propensity model gave to one row "
-        f"was {number(wrong.max_largest_weight['aipw'], 0)}, and AIPW's RMSE is {number(wrong.rmse['aipw'], 2)}. A few "
-        "datasets can dominate a mean and its Monte Carlo error, so read the medians first.",
+        f"right and {number(typical['aipw'], 2)} with both wrong.",
+        f"There the wrong propensity model gave one row a weight of {number(wrong.max_largest_weight['aipw'], 0)}. A "
+        f"few such datasets can dominate a mean: the RMSE is {number(rmse['aipw'], 1)} for AIPW, "
+        f"{number(rmse['tmle'], 1)} for this lesson's linear TMLE, and {number(rmse['bounded_tmle'], 1)} for the "
+        "bounded TMLE that is used in practice, which cannot leave the outcome's range.",
     )
 
 

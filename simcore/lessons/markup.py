@@ -75,6 +75,7 @@ def against_truth(truth: float, hit: bool) -> str:
 def scorecard(name: str, role: str, cell: Any, failing: bool, truth: str = "") -> str:
     """One panel's heading: its coverage in large type. `truth` names what it is judged against."""
     figure, after = percent(cell.coverage), "coverage"
+    look = " unsure" if coverage.too_few(cell) else " failing" if failing else ""
     if not cell.replicates:
         figure, after = MISSING, "no fits"
     elif coverage.too_few(cell):
@@ -85,7 +86,7 @@ def scorecard(name: str, role: str, cell: Any, failing: bool, truth: str = "") -
         after += f' <span title="Monte Carlo standard error, in points">±{100 * cell.coverage_mcse:.1f}</span>'
     against = f'<span class="truth">against its {escape(truth)}</span>' if truth else ""
     return (
-        f'<div class="{"nl-score failing" if failing else "nl-score"}" data-name="{escape(name)}">'
+        f'<div class="nl-score{look}" data-name="{escape(name)}">'
         f'<span class="name"><b>{escape(name)}</b> <span>{escape(role)}</span></span>'
         f'<span class="figure"><strong>{escape(figure)}</strong> <span>{after}</span></span>{against}</div>'
     )

@@ -96,11 +96,11 @@ def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
     lurking = [cell for cell in biased if cell not in failing]
 
     headline = "Only X's row gives a total effect." if treatment in identified else "No row gives a total effect."
-    parts = [f"{cell.term}'s gives only a direct effect." for cell in identified if cell is not treatment]
+    parts = [f"{cell.term}'s row gives only a direct effect." for cell in identified if cell is not treatment]
     if coverage.too_few(treatment):
         parts.append(coverage.not_enough(treatment))
     elif identified:
-        parts.append(f"{coverage.setting(treatment)} coverage is {_coverages(identified)}.")
+        parts.append(f"{coverage.setting(treatment)} {_coverages(identified)}.")
         if lucky := [cell for cell in identified if not cell.coverage_low <= level <= cell.coverage_high]:
             footnote += f" For {_names(lucky)}, the gap from {level_percent(level)} is this seed's luck."
     if failing:
@@ -117,7 +117,7 @@ def _names(cells: list[Any]) -> str:
 
 
 def _coverages(cells: list[Any]) -> str:
-    return listed(f"{percent(cell.coverage)} for {cell.term}" for cell in cells)
+    return listed(f"{cell.term}'s coverage is {percent(cell.coverage)}" for cell in cells)
 
 
 def _be(cells: list[Any]) -> str:
