@@ -30,6 +30,9 @@ def zip_data(cell: Estimates) -> bytes:
         high = max(np.quantile(columns["upper"], 0.9), columns["truth"].max())
         low, high = low - (high - low), high + (high - low)
         cut = (columns["lower"] < low) | (columns["upper"] > high)
+        columns["estimate"] = np.where(
+            (columns["estimate"] < low) | (columns["estimate"] > high), np.nan, columns["estimate"]
+        )
         columns = {name: np.clip(column, low, high) for name, column in columns.items()}
     return pack(pd.DataFrame(columns | {"centile": centile, "hit": cell.covers()[0, fitted][chosen], "cut": cut}))
 
@@ -53,9 +56,9 @@ def zip_spec() -> Spec:
         base.transform_filter("datum.cut")
         .transform_aggregate(cut="count()")
         .transform_filter("datum.cut > 0")
-        .transform_calculate(note="datum.cut + ' cut off at the edge'")
-        .mark_text(align="left", baseline="bottom", dx=4, dy=-2, color=INK, fontSize=13)
-        .encode(x=alt.value(0), y=alt.value("height"), text="note:N"),
+        .transform_calculate(note="datum.cut + ' cut short to fit'")
+        .mark_text(align="left", baseline="top", dx=4, dy=4, color=INK, fontSize=13)
+        .encode(x=alt.value(0), y=alt.value(0), text="note:N"),
     )
     return finish(chart, 380)
 

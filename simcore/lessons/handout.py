@@ -13,6 +13,7 @@ from simcore.folders import PACKAGE
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.writer import write_graph
 from simcore.lessons.markup import COVERAGE_LINK
+from simcore.studies.double_robust import DoubleRobust
 
 ALWAYS_STATED = ("n", "replicates", "seed")
 COMMANDS = {"Table2": "table2", "DoubleRobust": "double-robust", "OwnGraph": "dag -"}
@@ -53,6 +54,8 @@ class Takeaway:
         """Those that a reader needs: the size, the seed, and whatever is not at its default."""
         stated = (*ALWAYS_STATED, *["worlds"] * (self.stan == "calibration"))
         values = {field.name: (getattr(self.study, field.name), field.default) for field in fields(self.study)}
+        if isinstance(self.study, DoubleRobust):
+            values["estimators"] = self.study.estimators, DoubleRobust(design=self.study.design).estimators
         return {name: value for name, (value, default) in values.items() if name in stated or value != default}
 
     def python(self) -> str:

@@ -257,7 +257,7 @@ def of_job(job: Job) -> Takeaway:
         "The exact study" if is_study else "Simulation-based calibration",
         "To see whether a full Bayesian fit rescues Table 2."
         if is_study
-        else "To look for errors in the computation. That needs a known truth, so it cannot find confounding in real data.",
+        else "To look for errors in the computation. It needs a known truth, so cannot find confounding in real data.",
         _table2_process(study) if is_study else calibration,
         DIRECT,
         "Bayesian regression by HMC in Stan: four chains of 1,000 warm-up and 1,000 kept draws. Central "

@@ -23,7 +23,7 @@ class BinaryPopulation:
     def __init__(self, model: StructuralModel) -> None:
         from scipy.stats import qmc  # slow to import
 
-        self.model = model
+        self.model, self._switched = model, dict[object, tuple[float, float]]()
         self.names = [node.name for node in model.order if node.binary]
         self.places = [model.position[name] for name in self.names]
         through, self.on_binary = self._paths(held=())
@@ -81,6 +81,11 @@ class BinaryPopulation:
 
     def switch(self, name: str, outcome: str, held: Collection[str]) -> tuple[float, float]:
         """The mean effect on the outcome of switching a binary node on, and of a unit more on its log-odds."""
+        if (key := (name, outcome, frozenset(held))) not in self._switched:
+            self._switched[key] = self._switch(name, outcome, held)
+        return self._switched[key]
+
+    def _switch(self, name: str, outcome: str, held: Collection[str]) -> tuple[float, float]:
         first, on_binary = self.names.index(name), self._paths(held)[1]
         if name == outcome:
             effect = np.ones(1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, get_args
 
 import numpy as np
@@ -121,6 +121,10 @@ class OwnGraph(Study):
 
     @cached_property
     def _explained(self) -> tuple[list[Row], Theory]:
+        """Shared by the studies that differ only in their sizes, replicates and seed."""
+        return _explanation(replace(self, n=[len(self.regression.terms) + 2], replicates=1, seed=0))
+
+    def _explain(self) -> tuple[list[Row], Theory]:
         regression, outcome = self.regression, self.regression.outcome
         worlds, exact = even_worlds(regression.model), regression.route == "direct"
         with np.errstate(all="ignore"):
@@ -192,3 +196,6 @@ class OwnGraph(Study):
     def dataset(self, n: int, replicate: int = 1) -> pd.DataFrame:
         """Real rows of the regression's variables and their observed causes."""
         return self.regression.dataset(n, self.seed, inputs.REPLICATE(replicate))
+
+
+_explanation = lru_cache(maxsize=4)(OwnGraph._explain)
