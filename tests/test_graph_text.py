@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import combinations
 
 import pytest
@@ -12,10 +13,36 @@ from simcore.graphs.diagram import Diagram, Link, Variable
 from simcore.graphs.layout import layout
 from simcore.graphs.link import from_link, to_link
 from simcore.lessons.gallery import GALLERY
-from tests.support import REFERENCE, run_command
+from tests.support import REFERENCE, ROOT, run_command
 
 HEAD = "X [exposure]\nY [outcome]\n"
 CLEAN = HEAD + "C [adjusted]\nC -> X [beta=-0.5]\nX -> Y"
+# One graph, as people keep it: U -> X -> Y <- U with U hidden.
+KEPT = {
+    "R with setters": """# old <- dagitty("A -> B")
+library(dagitty)
+g <- dagitty::dagitty("dag { X [pos=\\"1,2\\"]; U -> {X Y}; X -> Y }")  # it's mine
+exposures(g) <- "X"; outcomes(g) = c('Y')
+latents(g) <- c("U")
+plot(g)""",
+    "R with the text in a variable": "text <- 'dag {X [e] Y [o] U [u] U -> X -> Y <- U}'\ng <- dagitty(text)",
+    "R with its quotes unescaped": 'dagitty("dag { X [e,pos="-1,2"] Y [o,pos="1,2"] U [u] U -> X -> Y <- U }")',
+    "R Markdown": "Here's my graph.\n```{r dag, echo=FALSE}\ndagitty('X [e]; Y [o]; U [u]; U -> X -> Y <- U')\n```",
+    "dagify": """ggdag::dagify(Y ~ X + `U`,  # the outcome
+  X ~ U, exposure = "X", outcome = "Y", latent = c("U"),
+  labels = c(X = "dose, #1"), coords = list(x = c(X = 1), y = c(X = 2))) |> ggdag()""",
+    "DoWhy": '''graph = """digraph {U[label="Genes", observed="no"]; U->{X,Y}; X->Y;}"""
+model = CausalModel(data=df, treatment=["X"], outcome="Y", graph=graph.replace("\\n", " "))''',
+    "GML": """graph[directed 1node[id 0 label "X" exposure 1] node[id 1 label "Y" outcome 1 graphics [x 1.5]]
+node[id "U" observed "no"] edge[source "U" target 0] edge[source "U" target 1] edge[source 0 target 1]]""",
+    "Graphviz": """strict digraph "" { graph [bb="0,0,54,108"]; node [label="\\N"]; edge [color=gray]; rankdir=LR
+subgraph cluster_0 { label="seen"; X [exposure, pos="2,9!", label=<<b>X</b>>]; Y [outcome] } {rank=same; U [latent]}
+U:s -> X:n [pos="e,27,36.1 27,71.7 27,63", weight=2]; U -> Y [style=dashed, dir=forward]; X -> Y }""",
+}
+
+
+def remarks(diagram):
+    return [comment.text for comment in diagram.comments]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +101,6 @@ def test_a_nested_group_and_a_chain_reach_every_arrow():
         ("X [beta=1]", "no attribute 'beta'"),
         ("X [eps=0]", "eps"),
         ("S [selected]", "selection nodes"),
-        ("Z [exposure]", "several exposures.*'X' and 'Z'"),
         ("X [adjusted]", "both exposure and adjusted"),
         ("Z [adjusted=false]", "leave it out"),
         ("X -> Z [adjusted]", "belongs to a variable"),
@@ -83,19 +109,17 @@ def test_a_nested_group_and_a_chain_reach_every_arrow():
         ("X - Y", "'-'"),
         ("X -> X", "cycle"),
         ("X -> {}", "empty group"),
-        ("X ->", "ends in the middle"),
         ("Z [adjusted\nZ -> X", r"Line 3.*\[ on this line is never closed"),
         ('"Z -> X', "quotation mark"),
-        ("X -> Y }", "'}'"),
         ("X -> BMI%", "'%'"),
         ("sleep time -> Y", '"sleep time" reads as two names'),
         ("X -> blood pressure\nblood pressure -> Y", '"blood pressure"'),
         ("dag { X -> Y }", "outside the braces"),
-        ("rankdir=LR", "rankdir"),
-        ('nuisancelab="2"', "newer"),
+        ('nuisancelab="3"', "newer"),
         ("{" * 5000 + "}" * 5000, "nested more than"),
         (";".join(f"v{i}" for i in range(200)), "150 variables"),
         ("#" * 300_000, "250,000"),
+        (f"{{{' '.join(f'v{i}' for i in range(100))}}} [{'u,' * 1001}]", "100,000 attributes"),
         ("a" * 200, "100 characters"),
     ],
     ids=lambda text: text[:30],
@@ -133,13 +157,18 @@ PIECES = [
         "pos",
         "/*",
         "dagitty('",
+        "dagify(",
+        "~",
+        "subgraph",
+        "node",
+        "comment=",
     ],
 ]
 
 
 @settings(max_examples=1500)
 @given(
-    st.sampled_from([CLEAN, "", GALLERY["stroke"].text]),
+    st.sampled_from([CLEAN, "", GALLERY["stroke"].text, *KEPT.values()]),
     st.lists(
         st.tuples(st.integers(0, 200), st.integers(0, 3), st.sampled_from(PIECES) | st.text(max_size=2)), max_size=5
     ),
@@ -152,7 +181,8 @@ def test_any_text_gives_a_graph_or_a_clear_refusal(text, changes):
     except InputError as error:
         assert str(error).startswith(("Line ", "The graph"))
     else:
-        assert read_graph(write_graph(diagram)) == diagram
+        again = read_graph(write_graph(diagram))
+        assert (again, sorted(remarks(again))) == (diagram, sorted(remarks(diagram)))
 
 
 @st.composite
@@ -179,6 +209,8 @@ def test_what_is_written_reads_back_the_same_from_a_file_or_a_link(diagram, vers
 def test_what_dagitty_would_misread_is_written_another_way():
     text = write_graph(read_graph("dag G { A -> B [beta=2e-7] }"))
     assert text == 'dag {\nname="G"\nA\nB\nA -> B [beta="2e-07"]\n}\n'
+    assert 'A [pos="0.00001,2"]' in write_graph(read_graph('A [pos="1e-05,2"]'))
+    assert "A -> B [beta=2]\nA -> C [beta=2]" in write_graph(read_graph("A -> {B C} [beta=2]"))
 
 
 def test_a_link_that_was_cut_short_is_refused():
@@ -203,3 +235,171 @@ def test_applying_any_offered_set_gives_the_total_effect(example):
     for row in study.rows:
         for names in row.minimal_sets:
             assert OwnGraph(edits.regress(study.diagram, row.term, names)).rows[0].verdict.kind == "total"
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((REFERENCE / "ordinary_graphs.json").read_text("utf-8")), ids=lambda case: case["why"]
+)
+def test_ordinary_files_give_their_verdict_or_a_refusal_by_name(case, capsys, tmp_path):
+    (tmp_path / "graph").write_text(case["text"])
+    options = [*case.get("options", []), "--replicates", 2, "--format", "json"]
+    status, out, err = run_command(capsys, "dag", tmp_path / "graph", *options)
+    if "refusal_names" in case:
+        assert status == 2
+        assert all(name in err.lower() for name in case["refusal_names"])
+    else:
+        row = json.loads(out)[0]
+        assert all(row[column] == case[column] for column in ("term", "verdict", "minimal_sets"))
+
+
+@pytest.mark.parametrize("text", KEPT.values(), ids=KEPT)
+def test_scripts_and_other_notations_give_the_same_graph(text):
+    graph = read_graph(text)
+    assert {v.name: v.role for v in graph.variables} == {"X": "exposure", "Y": "outcome", "U": "latent"}
+    assert sorted(map(str, graph.links)) == ["U → X", "U → Y", "X → Y"]
+
+
+def test_two_tildes_in_dagify_are_a_hidden_common_cause():
+    assert list(map(str, read_graph("dagify(a ~~ b + c, d ~ a)").links)) == ["b ↔ a", "c ↔ a", "a → d"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("a <- dagitty('A -> B')\nb <- dagify(B ~ A)", "2 graphs, on lines 1, 2"),
+        ("dagitty(paste0('dag { A -> B }', more))", "from pieces"),
+        ("g = 'digraph { A -> B; ' + more + '}'", "from pieces"),
+        ("dagitty(text)", "plain quotes"),
+        ("x <- 1\ndagitty('dag {\nA -> B [\n}')\nplot(x)", r"Line 3.*\[ on this line"),
+        ("g <- dagitty('A -> B')\nlatents(g) <- hidden", "Line 2.*names in quotes"),
+        ("g <- dagitty('A -> B')\nlatents(g) <- 'b'", "Line 2.*Did you mean 'B'"),
+        ("g <- dagitty('A -> B')\nsetVariableStatus(g, 'latent', 'A')", "Line 2.*not read"),
+        ("dagify(y ~ x,\ny ~ a * b)", "Line 2, column 7.*formulas"),
+        ("dagify(y ~ x, latnet = 'x')", "Did you mean latent"),
+        ("dagify(y ~ x", r"\( on this line is never closed"),
+        ("graph [ node [id 1] node [id 2] edge [source 1 target 2] ]", "no direction"),
+        ("graph [ directed 1 node [id 1] edge [source 1 target 2] ]", "no node has the id '2'"),
+        ("digraph { A -> B, C -> D }", "does not make a list"),
+    ],
+)
+def test_what_a_script_or_notation_leaves_unclear_is_refused(text, said):
+    with pytest.raises(InputError, match=said):
+        read_graph(text)
+
+
+SLIPS = {
+    "C [adjusted": r"\[ on this line is never closed",
+    "C adjusted]": r"\] has no \[",
+    "C [adjusted}": r"closed with }. It needs \]",
+    "C [[adjusted]]": "doubled",
+    "C {adjusted}": r"square brackets.*C \[adjusted\]",
+    "C (adjusted)": "Round brackets",
+    "[adjusted] C": "after their name",
+    "C -> {X Y": "{ on this line is never closed",
+    "C -> X Y}": "} too many",
+    "C -> {X Y]": r"closed with \]. It needs }",
+    "C -> [X Y]": "group goes in braces",
+    "C [C -> X]": "inside",
+    "C ->": "lacks a name",
+    "C -> ;": "points at nothing",
+    "-> C": "starts from nothing",
+    "C - > X": "not one arrow",
+    "C = X": "not an arrow",
+    "X ~ C": "dagify",
+    "C + D -> X": "go in braces",
+    "C -> X, Y": r"list.*\{X Y}",
+    "C, D -> X": r"list.*\{C D}",
+    "C, D [adjusted]": r"list.*\{C D}",
+    "C -> X [beta=]": "needs a value",
+    "C -> X [0.5]": "beta=0.5",
+    "C -> X beta=0.5": "after an arrow",
+    "C -> subgraph {X Y}": "subgraph",
+    "C -> X [dir=both]": "changes what the arrow says",
+    "C -> X [style=invis]": "changes what the arrow says",
+    "edge [beta=1]": "every edge",
+    "C [role=adjusted]": r"X \[adjusted\]",
+    "C [hidden]": "mean latent",
+    "C -> X [coef=2]": "mean beta",
+    "C /* note": "comment is never closed",
+}
+
+
+@pytest.mark.parametrize(("line", "said"), SLIPS.items(), ids=SLIPS)
+def test_a_slip_names_its_own_line_and_cause(line, said):
+    with pytest.raises(InputError, match=f"^Line 3, .*{said}") as refusal:
+        read_graph(f"dag {{\nX [exposure]\n{line}\nY [outcome]\nX -> Y\n}}")
+    assert "quotes" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("meant", ["exposure", "outcome", "adjusted", "latent", "binary", "observed", "eps", "beta"])
+def test_no_attribute_that_matters_is_ignored_for_one_wrong_letter(meant):
+    places = range(len(meant))
+    typos = {meant[:i] + meant[i + 1 :] for i in places} | {meant[:i] + "x" + meant[i:] for i in places}
+    typos |= {meant[:i] + "z" + meant[i + 1 :] for i in places}
+    typos |= {meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :] for i in places[:-1]}
+    for typo in typos - {meant}:
+        with pytest.raises(InputError, match="Did you mean"):
+            read_graph(f"A -> B [{typo}=1]" if meant == "beta" else f"A [{typo}=1]")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("C [confounder, shape=box]; rankdir=LR", "Ignored.*'confounder', 'shape', 'rankdir'"),
+        ("C -> {X Y} [beta=2]", "Line 3: beta goes to every arrow"),
+        ("C -> X Y", "Y is not joined"),
+        ("C ->\nX -> Y", "joins C and X"),
+        ("C -> X, D -> Y", "comma ends a statement"),
+        ('U [label="Unobserved Confounders"]', "counts as observed"),
+    ],
+)
+def test_what_was_passed_over_is_noted_on_standard_error_in_any_format(text, said, capsys, tmp_path):
+    (tmp_path / "graph").write_text(HEAD + text)
+    status, out, err = run_command(capsys, "dag", tmp_path / "graph", "--replicates", 2, "--format", "csv")
+    assert (status, len(re.findall(said, err)), re.search(said, out)) == (0, 1, None)
+
+
+def test_roles_given_by_name_replace_those_of_the_text(capsys, tmp_path):
+    text = 'A [e]; B [e]; C [a]; D; "E,F"; U [u]; Y [o]'
+    assert read_graph(text, exposure="C").terms == ("C",)
+    assert read_graph(text, "A", adjust="D, B").terms == ("A", "B", "D")
+    assert read_graph(text, "A", adjust=["E,F"]).terms == ("A", "E,F")
+    assert read_graph(text, "Y", "A", "none").terms == ("Y",)
+    (tmp_path / "graph").write_text(text)
+    for options, said in (
+        ([], "several: 'A, B'.*--exposure"),
+        (["--exposure", "a"], "Did you mean 'A'"),
+        (["--exposure", "A", "--outcome", "A"], "both exposure and outcome"),
+        (["--exposure", "A", "--adjust", "Y"], "both outcome and adjusted"),
+        (["--exposure", "A", "--adjust", "U", "--adjust", "D"], "'U' is hidden"),
+    ):
+        status, _, err = run_command(capsys, "dag", tmp_path / "graph", *options)
+        assert (status, bool(re.search(said, err))) == (2, True)
+
+
+def test_plain_clicks_pick_one_exposure_then_one_outcome_then_adjust():
+    graph = read_graph("A [e]; B [e]; C [o]; D [o]")
+    for name in "BDA":
+        graph = edits.choose(graph, name)
+    assert [v.role for v in graph.variables] == ["adjusted", "exposure", "", "outcome"]
+
+
+def test_comments_keep_their_places_through_edits_and_saving():
+    typed = '# week 3\nX [e] # a "dose"\nY [o]\n// by the clinic\nC -> X # weak\nX -> Y /* end */\n# to do'
+    text = edits.saved(edits.edited(typed, edits.choose, "C"))
+    assert text == (ROOT / "tests" / "stored" / "graph-2.txt").read_text()
+    assert read_graph(text).comments == read_graph(typed).comments
+    assert sorted(remarks(read_graph(edits.edited(text, edits.remove_variable, "C")))) == sorted(
+        remarks(read_graph(typed))
+    )
+
+
+def test_a_file_without_comments_is_still_saved_in_the_first_format():
+    assert 'nuisancelab="1"' in edits.saved((ROOT / "tests" / "stored" / "graph-1.txt").read_text())
+
+
+def test_what_we_show_has_no_comment_marks_and_no_beta_on_a_group():
+    (documented,) = re.findall(r"```\n(.*?)```", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.S)
+    for text in (documented, *(example.text for example in GALLERY.values())):
+        assert not re.search("#|//", text)
+        assert not read_graph(text).notes

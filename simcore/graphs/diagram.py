@@ -12,6 +12,8 @@ from simcore.graphs.paths import Edge
 from simcore.inputs import InputError, quote
 
 Role = Literal["exposure", "outcome", "adjusted", "latent", ""]
+LinkKey = tuple[str, str, bool]
+Subject = str | LinkKey | None  # a variable's name, a link's key, or None for the whole graph
 MOST_VARIABLES, MOST_LINKS, MOST_HIDDEN_CAUSES, LONGEST_NAME = 150, 5000, 200, 100
 
 
@@ -37,7 +39,7 @@ class Link:
     label: str | None = None
 
     @property
-    def key(self) -> tuple[str, str, bool]:
+    def key(self) -> LinkKey:
         return (
             (self.target, self.source, True)
             if self.both and self.target < self.source
@@ -49,6 +51,15 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Comment:
+    """One line of the author's remarks. It stands above its subject, or else `beside` it."""
+
+    text: str
+    subject: Subject = None
+    beside: bool = False
+
+
+@dataclass(frozen=True)
 class Diagram:
     variables: tuple[Variable, ...]
     links: tuple[Link, ...]
@@ -56,6 +67,7 @@ class Diagram:
     label: str | None = None
     name: str | None = None
     notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # what the reader passed over in the text
+    comments: tuple[Comment, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for count, most, things in (
@@ -86,15 +98,19 @@ class Diagram:
     def having(self, role: Role) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables if variable.role == role)
 
-    def the(self, role: Literal["exposure", "outcome"]) -> str:
-        if len(found := self.having(role)) != 1:
-            said = (
-                f"has several: {quote(', '.join(found))}"
-                if found
-                else f"has none. Mark one, as in: {'XY'[role == 'outcome']} [{role}]"
-            )
-            raise InputError(f"The graph needs exactly one {role}, and {said}")
+    def the(self, role: Role) -> str:
+        if len(found := self.having(role)) > 1:
+            raise InputError(f"The graph needs exactly one {role}, and has several: {quote(', '.join(found))}.")
+        if not found:
+            example = f"{'X' if role == 'exposure' else 'Y'} [{role}]"
+            raise InputError(f"The graph needs exactly one {role}, and has none. Mark one, as in {example}.")
         return found[0]
+
+    @property
+    def open_role(self) -> Role:
+        """The first of exposure and outcome that is not yet exactly one variable's, if any."""
+        roles: tuple[Role, ...] = ("exposure", "outcome")
+        return next((role for role in roles if len(self.having(role)) != 1), "")
 
     @property
     def terms(self) -> tuple[str, ...]:

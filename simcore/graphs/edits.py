@@ -1,35 +1,49 @@
 """Changes to a diagram, as the picture asks for them. Each returns a new diagram, or refuses."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Any
 
 from simcore.graphs.attributes import BETA, variable_name
 from simcore.graphs.diagram import Diagram, Link, Role, Variable
 from simcore.graphs.layout import pinned
+from simcore.graphs.reader import read_graph
+from simcore.graphs.roles import variable_called, with_roles
+from simcore.graphs.writer import write_graph
 from simcore.inputs import InputError, Real, quote
 
 
-def _variable(diagram: Diagram, name: str) -> Variable:
-    for variable in diagram.variables:
-        if variable.name == name:
-            return variable
-    raise InputError(f"The graph has no variable called {quote(name)}.")
+def edited(text: str, change: Callable[..., Diagram], *arguments: Any) -> str:
+    return write_graph(change(read_graph(text), *arguments))
 
 
-def _with_roles(diagram: Diagram, roles: dict[str, Role]) -> Diagram:
-    return replace(diagram, variables=tuple(replace(v, role=roles.get(v.name, v.role)) for v in diagram.variables))
+def saved(text: str) -> str:
+    """The text as a file to keep. One with a mistake in it is kept as it was typed."""
+    try:
+        return write_graph(read_graph(text), versioned=True)
+    except InputError:
+        return text
 
 
 def toggle_role(diagram: Diagram, name: str, role: Role) -> Diagram:
     """Adjust for or hide a variable, or undo that; or make it the exposure or outcome."""
-    now = _variable(diagram, name).role
+    now = variable_called(diagram, name).role
     if role in ("exposure", "outcome"):
-        return _with_roles(diagram, {**dict.fromkeys(diagram.having(role), "" if now == "latent" else now), name: role})
+        before = diagram.having(role)
+        swapped = now if len(before) == 1 and now != "latent" else ""
+        return with_roles(diagram, {**dict.fromkeys(before, swapped), name: role})
     if now in ("exposure", "outcome"):
         raise InputError(f"{quote(name)} is the {now}. Choose another {now} first.")
     if (now, role) == ("latent", "adjusted"):
         raise InputError(f"{quote(name)} is hidden, so no analyst can adjust for it. Unhide it first.")
-    return _with_roles(diagram, {name: "" if now == role else role})
+    return with_roles(diagram, {name: "" if now == role else role})
+
+
+def choose(diagram: Diagram, name: str) -> Diagram:
+    """A plain click. It picks the exposure, then the outcome, and once the graph has both it adjusts."""
+    if diagram.open_role == "outcome" and name in diagram.having("exposure"):
+        raise InputError(f"{quote(name)} is the exposure. Click another variable for the outcome.")
+    return toggle_role(diagram, name, diagram.open_role or "adjusted")
 
 
 def toggle_binary(diagram: Diagram, name: str) -> Diagram:
@@ -39,10 +53,10 @@ def toggle_binary(diagram: Diagram, name: str) -> Diagram:
 def regress(diagram: Diagram, term: str, adjusted: Collection[str]) -> Diagram:
     """Make `term` the exposure, and adjust for exactly these."""
     for name in (term, *adjusted):
-        if (role := _variable(diagram, name).role) in ("latent", "outcome"):
+        if (role := variable_called(diagram, name).role) in ("latent", "outcome"):
             raise InputError(f"{quote(name)} is marked {role}, so it cannot be a term.")
     roles: dict[str, Role] = dict.fromkeys(diagram.terms, "")
-    return _with_roles(diagram, {**roles, **dict.fromkeys(adjusted, "adjusted"), term: "exposure"})
+    return with_roles(diagram, {**roles, **dict.fromkeys(adjusted, "adjusted"), term: "exposure"})
 
 
 def add_variable(diagram: Diagram, typed: str) -> Diagram:
@@ -61,11 +75,11 @@ def remove_variable(diagram: Diagram, name: str) -> Diagram:
 
 def move(diagram: Diagram, name: str, x: float, y: float) -> Diagram:
     place = Real("A position", -100, 100)
-    return pinned(diagram, {_variable(diagram, name).name: (place(x), place(y))})
+    return pinned(diagram, {variable_called(diagram, name).name: (place(x), place(y))})
 
 
 def add_arrow(diagram: Diagram, source: str, target: str) -> Diagram:
-    link = Link(_variable(diagram, source).name, _variable(diagram, target).name)
+    link = Link(variable_called(diagram, source).name, variable_called(diagram, target).name)
     if any(other.key == link.key for other in diagram.links):
         raise InputError(f"The graph already has {quote(str(link))}.")
     return replace(pinned(diagram, {}), links=(*diagram.links, link))
@@ -76,5 +90,7 @@ def remove_link(diagram: Diagram, *key: object) -> Diagram:
 
 
 def set_beta(diagram: Diagram, key: tuple[object, ...], beta: object) -> Diagram:
+    if all(link.key != key for link in diagram.links):
+        raise InputError(f"The coefficient {quote(beta)} was for an arrow that the graph no longer has.")
     links = (replace(link, beta=BETA(beta)) if link.key == key else link for link in diagram.links)
     return replace(diagram, links=tuple(links))

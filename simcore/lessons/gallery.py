@@ -34,34 +34,38 @@ HIV [exposure,pos="1,2"]
 Stroke [outcome,pos="3,2"]
 Age [adjusted,pos="0,1"]
 Smoking [adjusted,pos="1.5,0"]
-Age -> {Smoking HIV Stroke} [beta=0.5]
-Smoking -> {HIV Stroke} [beta=0.4]
+Age -> Smoking [beta=0.5]
+Age -> HIV [beta=0.5]
+Age -> Stroke [beta=0.5]
+Smoking -> HIV [beta=0.4]
+Smoking -> Stroke [beta=0.4]
 HIV -> Stroke [beta=0.3]
 """
 
 GALLERY = {
     "stroke": Example(
         "HIV and stroke",
-        "Westreich and Greenland (2013) named the Table 2 fallacy with this graph. The row for HIV is a total effect, "
-        "but those for Smoking and Age are only direct effects.",
+        "Westreich and Greenland (2013) named the Table 2 fallacy with these arrows; the coefficients are made up. "
+        "The row for HIV is a total effect, but those for Smoking and Age are only direct effects.",
         _STROKE + "}\n",
     ),
     "stroke-hidden": Example(
         "HIV and stroke, with a hidden cause",
         "Westreich and Greenland's second graph adds a hidden cause of Smoking and Stroke. HIV's row survives, while "
         "Smoking's is confounded and adjusting for Smoking biases Age's too.",
-        _STROKE + 'U [latent,pos="3,0.3"]\nU -> {Smoking Stroke} [beta=1]\n}\n',
+        _STROKE + 'U [latent,pos="3,0.3"]\nU -> Smoking [beta=1]\nU -> Stroke [beta=1]\n}\n',
     ),
     "table2": Example(
         "The Table 2 lesson",
-        "This is Nafa's (2022) graph, in one fixed world with U → Z on. Four controls identify X, and none of their "
-        "own rows can be trusted.",
+        "This is Nafa's (2022) graph, in one fixed world with U → Z on. With the four controls, X's row is its "
+        "total effect, while each control's own row is biased.",
         write_graph(diagram(Table2(worlds="fixed"), confounded=True)),
     ),
     "omitted": Example(
         "An omitted variable",
-        "Z causes both X and Y, and the regression leaves it out. Click Z to adjust for it, and the bias goes.",
-        'dag {\nX [exposure,pos="0,2"]\nY [outcome,pos="4,2"]\nZ [pos="2,0"]\nZ -> X -> Y <- Z [beta=0.8]\n}\n',
+        "Z causes both X and Y, and the regression leaves it out. Click Z to adjust for it, and X's bias goes.",
+        'dag {\nX [exposure,pos="0,2"]\nY [outcome,pos="4,2"]\nZ [pos="2,0"]\n'
+        "Z -> X [beta=0.8]\nX -> Y [beta=0.8]\nZ -> Y [beta=0.8]\n}\n",
     ),
     "mediator": _control(
         "A mediator (model 11)",
@@ -73,21 +77,22 @@ GALLERY = {
         "A collider (model 17)",
         "X>Y X>Z Y>Z",
         "2,0.3",
-        "Z is an effect of both X and Y. Among people with the same Z, more X must mean less of Y's other causes.",
+        "Z is an effect of both X and Y. Among people with the same Z, those with more X tend to have less of Y's "
+        "other causes, which here hides most of X's effect.",
     ),
     "m-bias": _control(
         "M-bias (model 7)",
         "U1>X U1>Z U2>Z U2>Y X>Y",
         "2,1",
-        "Z comes before X and is associated with both X and Y, so it looks like a confounder. Adjusting for it opens a "
-        "path that was closed.",
+        "Z is associated with both X and Y and is an effect of neither, so it looks like a confounder. Adjusting for "
+        "it opens a path that was closed.",
     ),
     "amplification": _control(
         "Bias amplification (model 10)",
         "Z>X U>X U>Y X>Y",
         "0,0.3",
-        "Hidden U confounds X, and Z affects only X. Adjusting for Z removes X's harmless variation, so the bias "
-        "grows.",
+        "Hidden U confounds X, and Z affects Y only through X. Adjusting for Z removes some of X's harmless variation, "
+        "so in this linear model the bias grows.",
         u="2.3,0.3",
     ),
     "model-1": _control(
@@ -100,7 +105,7 @@ GALLERY = {
         "A stand-in on X's side (model 2)",
         "U>Z Z>X U>Y X>Y",
         "1,1",
-        "The common cause U is hidden, but reaches X only through Z. Adjusting for Z is enough.",
+        "The common cause U is hidden, but reaches X only through Z. For X's row, adjusting for Z is enough.",
         u="2,0",
     ),
     "model-3": _control(
@@ -140,13 +145,13 @@ GALLERY = {
         "A cause of the outcome (model 8)",
         "Z>Y X>Y",
         "4,0.3",
-        "Z affects only Y, so X is unbiased with it or without. Adjusting for it narrows X's interval.",
+        "Z affects only Y, so X's row is unbiased with it or without. Adjusting for it narrows X's interval.",
     ),
     "model-9": _control(
         "A cause of the exposure (model 9)",
         "Z>X X>Y",
         "0,0.3",
-        "Z affects only X, so X is unbiased with it or without. Adjusting for it widens X's interval.",
+        "Z affects Y only through X, so X's row is unbiased with it or without. Adjusting for it widens X's interval.",
     ),
     "model-11v": _control(
         "A confounded mediator (model 11, varied)",
@@ -159,25 +164,25 @@ GALLERY = {
         "An effect of a mediator (model 12)",
         "X>M M>Y M>Z",
         "2,0.3",
-        "Z is not on the causal path, but it measures the mediator M. Adjusting for it removes part of X's effect.",
+        "Z is not on the causal path, but it measures the mediator M. Adjusting for it hides part of X's effect.",
     ),
     "model-13": _control(
         "A cause of a mediator (model 13)",
         "X>M Z>M M>Y",
         "2,0.3",
-        "Z causes the mediator and has nothing to do with X. Adjusting for it adds precision and no bias.",
+        "Z causes the mediator and is independent of X. Here, adjusting for it narrows X's interval and adds no bias.",
     ),
     "model-14": _control(
         "An effect of the exposure (model 14)",
         "X>Y X>Z",
         "1,0.3",
-        "Z comes after X, yet adjusting for it causes no bias. It only costs precision.",
+        "Z is an effect of X alone, and adjusting for it does not bias X's row. It only costs precision.",
     ),
     "model-15": _control(
         "A shield against selection (model 15)",
         "X>Y X>Z Z>W U>W U>Y",
         "1,1",
-        "As it stands, Z does neither harm nor good to X's bias. Adjust for W too, and Z blocks the path that W opens.",
+        "As it stands, X's row is unbiased with Z or without. Adjust for W too, and Z blocks the path that W opens.",
         u="4,0",
     ),
     "model-16": _control(
@@ -191,6 +196,6 @@ GALLERY = {
         "An effect of the outcome (model 18)",
         "X>Y Y>Z",
         "4,0.3",
-        "Z measures the outcome itself. Adjusting for it holds part of Y fixed and shrinks X's coefficient.",
+        "Z is a noisy measure of the outcome. Adjusting for it partly holds Y fixed, and here shrinks X's coefficient.",
     ),
 }
