@@ -16,7 +16,7 @@ from simcore.studies.own_graph import OwnGraph
 from simcore.ui import homework
 from simcore.ui.downloads import download
 from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson
-from simcore.ui.graph_editor import HINTS, GraphEditor
+from simcore.ui.graph_editor import GraphEditor
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import folded_settings, study_settings
 from simcore.ui.view import Setting
@@ -40,9 +40,11 @@ board = compute(lesson.board, editor.text, *asked, slow=compute(lesson.is_large,
 diagram, drawn = board.diagram, board.drawn
 
 
-def verdicts(tool: str) -> None:
+def verdicts() -> None:
     if board.study:
-        editor.clickable(board.cards, "graph-cards", tool)
+        editor.clickable(board.cards, "graph-cards")
+    elif diagram and diagram.open_role:
+        editor.ask_for_role(diagram)
     else:
         notice(board.problem)
 
@@ -51,20 +53,19 @@ def workbench() -> None:
     choice, story = st.columns([3, 9], vertical_alignment="center")
     with choice:
         editor.gallery()
-    own = "Paste dagitty text, or edit the picture. The address bar holds your graph, so you can share the link."
-    story.html(f"<p>{escape(GALLERY[view['example']].story if view['graph'] is None else own)}</p>")
+    own = "Paste a graph from dagitty, ggdag or DoWhy, or edit the picture. To share it, copy the address."
+    told = GALLERY[view["example"]].story if view["graph"] is None else own
+    story.html(f'<p class="nl-story">{escape(told)}</p>')
     text, picture, cards = st.columns([3, 5.2, 3.8])
     with text:
         editor.text_box()
-        editor.files(diagram)
     with picture:
-        tool = editor.tools()
-        if diagram:
-            editor.clickable(board.picture, "graph-picture", tool)
-            st.caption(f"{HINTS[tool]} Or use Tab and Enter. Square: adjusted. Dashed: hidden. Orange: a biasing path.")
-            editor.details(diagram)
+        editor.tools(diagram)
+        editor.clickable(board.picture, "graph-picture")
+        st.caption("Square: adjusted. Dashed: hidden. Orange: a biasing path. Tab and Enter work too.")
+        editor.details(diagram)
     with cards:
-        verdicts(tool)
+        verdicts()
 
 
 with st.container(key="nl-first-screen"):
@@ -72,9 +73,9 @@ with st.container(key="nl-first-screen"):
     if view["lecture"]:
         left, right = st.columns([7, 5])
         with left:
-            editor.clickable(board.picture, "graph-picture", "Adjust")
+            editor.clickable(board.picture, "graph-picture")
         with right:
-            verdicts("Adjust")
+            verdicts()
     else:
         workbench()
 if not board.study:

@@ -1,12 +1,20 @@
 import re
+from hashlib import sha256
 
+import pytest
 from playwright.sync_api import expect
 
 from simcore import read_graph
+from simcore.graphs.link import to_link
 from tests import harness
 from tests.browser.actions import downloaded, first_screen_bottom, scrolls_sideways
 
 AWKWARD = r'"<b>x</b>" [e]; "=1+1" [o]; "a\"b" [a]; "*x*"; "<b>x</b>" <- "*x*" -> "=1+1" <- "a\"b"'
+SMALL = 'X [exposure, pos="0,1"]\nY [outcome, pos="2,1"]\nZ [pos="1,0"]\nZ -> X -> Y\n'
+SLOW_SOCKET = """(delay) => {
+    const send = WebSocket.prototype.send;
+    if (delay) WebSocket.prototype.send = function (message) { setTimeout(send.bind(this, message.slice()), delay); };
+}"""
 
 
 def node(page, name):
@@ -23,8 +31,33 @@ def enter(page, text):
 
 
 def pick(page, tool):
-    page.locator(".st-key-graph-tool").get_by_text(tool).click()
+    page.get_by_role("radio", name=tool).check()
+
+
+def tap(page, target):
+    """Press and release in the same instant, with none of Playwright's waiting."""
+    area = target.bounding_box() or target.bounding_box()  # None if it was redrawn at that instant
+    page.touchscreen.tap(area["x"] + area["width"] / 2, area["y"] + area["height"] / 2)
+
+
+def append(page, line):
+    box(page).focus()
+    page.keyboard.press("Control+End")
+    page.keyboard.insert_text(line)
+
+
+def finish(page):
+    page.wait_for_function("document.graphOutbox.actions.length === 0")
     harness.settle(page)
+
+
+@pytest.fixture(params=[0, 300], ids=["at once", "300 ms away"])
+def hurried(request, server, visit):
+    """A touch screen on a small graph, with that much latency in each round trip."""
+    page = visit(f"{server.url}/your-graph?graph={to_link(SMALL)}", has_touch=True)
+    page.evaluate(SLOW_SOCKET, request.param)
+    expect(node(page, "Z")).to_be_visible()
+    return page
 
 
 def test_a_click_adjusts_and_the_text_verdict_and_link_follow(server, visit):
@@ -65,8 +98,9 @@ def test_the_picture_can_be_edited_from_the_keyboard_and_saved_and_loaded(server
 
     saved, other = downloaded(page, "Save"), visit(f"{server.url}/your-graph")
     assert read_graph(saved.read_text()) == read_graph(box(page).input_value())
-    other.get_by_test_id("stPopoverButton").filter(has_text="Load").click()
-    other.locator("input[type=file]").set_input_files(saved)
+    with other.expect_file_chooser() as chooser:
+        other.get_by_role("button", name="Load", exact=True).click()
+    chooser.value.set_files(saved)
     expect(node(other, "new one")).to_be_visible()
 
 
@@ -91,3 +125,87 @@ def test_a_mistake_keeps_the_text_and_awkward_names_stay_text(server, visit):
     expect(page.locator(".nl-card").first).to_contain_text("The path <b>x</b> ← *x* → =1+1 is open")
     expect(page.locator(".nl-score b")).to_have_text(["<b>x</b>", 'a"b'])
     expect(page.locator(".nl-table tbody th")).to_have_text(["<b>x</b>", 'a"b'])
+
+
+def test_a_pasted_graph_without_roles_is_drawn_and_two_clicks_give_them(server, visit):
+    page = visit(f"{server.url}/your-graph")
+    enter(page, "dagify(yield ~ rain + season, rain ~ season)  # from the field trip")
+    expect(page.get_by_role("alert")).to_contain_text("Click the exposure")
+    node(page, "rain").click()
+    expect(page.get_by_role("alert")).to_contain_text("Click the outcome")
+    node(page, "yield").click()
+    expect(page.locator(".nl-card.biased")).to_contain_text("rain")
+    expect(box(page)).to_have_value(re.compile("from the field trip"))
+
+
+def test_typing_and_saving_at_once_saves_what_was_typed(hurried):
+    page = hurried
+    for name in "ABC":
+        append(page, f"{name} -> Y  # about {name}\n")
+        with page.expect_download() as download:
+            tap(page, page.get_by_role("button", name="Save"))
+        saved = read_graph(download.value.path().read_text())
+        assert (str(saved.links[-1]), saved.comments[-1].text) == (f"{name} → Y", f"about {name}")
+
+
+def test_a_slow_press_on_save_is_not_lost_to_the_page_moving(server, visit):
+    page = visit(f"{server.url}/your-graph")
+    box(page).fill(
+        SMALL + "".join(f"# {sha256(bytes(i)).hexdigest()}\n" for i in range(300))
+    )  # too long for a link: a notice appears
+    page.get_by_role("button", name="Save").hover()
+    with page.expect_download() as download:
+        page.mouse.down()
+        page.wait_for_timeout(700)
+        page.mouse.up()
+    assert len(read_graph(download.value.path().read_text()).comments) == 300
+
+
+def test_no_click_straight_after_typing_loses_the_text(hurried):
+    page = hurried
+    for name, target in (("A", page.locator(".nl-card > button")), ("B", page.get_by_role("radio", name="Hide"))):
+        append(page, f"{name} -> Y\n")
+        tap(page, target)
+    append(page, "C -> Y\n")
+    tap(page, node(page, "Z"))
+    finish(page)
+    typed = box(page).input_value()
+    assert [link.source for link in read_graph(typed).links] == [*"ZXABC"]
+    assert read_graph(typed).having("latent") == ("Z",)
+
+    append(page, "# one")
+    page.get_by_role("combobox", name="Start from").select_option("mediator")
+    tap(page, page.get_by_role("button", name="Undo"))
+    finish(page)
+    expect(box(page)).to_have_value(f"{typed}# one")
+
+    append(page, " two")
+    tap(page, page.get_by_role("button", name="Undo"))
+    page.get_by_role("button", name="Redo").click()
+    finish(page)
+    page.reload()
+    expect(box(page)).to_have_value(f"{typed}# one two")
+
+
+def test_an_answer_to_earlier_text_leaves_later_typing_alone(hurried):
+    page = hurried
+    append(page, "A -> Y\n")
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type("B -> Y")
+    expect(node(page, "A")).to_be_visible()
+    expect(box(page)).to_have_value(f"{SMALL}A -> Y\nB -> Y")
+
+
+def test_names_and_coefficients_typed_quickly_all_arrive_apart(hurried):
+    page = hurried
+    page.get_by_role("textbox", name="Add a variable").focus()
+    page.keyboard.type("age\nsex\nX\nincome\ndiet", delay=20)
+    for arrow, typed in (("Z → X", "7\n−2\n"), ("X → Y", "0.25")):
+        page.get_by_role("combobox", name="Arrow").select_option(label=arrow)
+        page.get_by_role("textbox", name="Its coefficient").select_text()
+        page.keyboard.type(typed, delay=20)
+    page.keyboard.press("Tab")
+    finish(page)
+    graph = read_graph(box(page).input_value())
+    assert [v.name for v in graph.variables] == [*"XYZ", "age", "sex", "income", "diet"]
+    assert graph.coefficients == (-2, 0.25)

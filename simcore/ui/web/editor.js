@@ -3,19 +3,27 @@
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const TARGETS = "[data-node], [data-link], [data-action]";
 const identity = (element) => JSON.stringify({ ...element?.dataset });
+const send = (...action) => document.graphOutbox.send(...action);
+const tool = () => document.querySelector("[name=graph-tool]:checked")?.value ?? "Adjust";
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".nl-editor") ?? parentElement.appendChild(document.createElement("div"));
   root.className = "nl-editor";
-  if (root.shown !== data.html) {
-    const focused = root.contains(document.activeElement) && identity(document.activeElement);
-    root.innerHTML = root.shown = data.html;
-    [...root.querySelectorAll(TARGETS)].find((element) => identity(element) === focused)?.focus({ preventScroll: true });
-  }
-  const unmark = () => root.querySelector(".source")?.classList.remove("source");
-  if (!data.pairs) unmark();
 
-  const send = (...action) => setTriggerValue("acted", action);
+  // Not under a finger, whose click or drag would be lost with the old picture.
+  root.draw = () => {
+    if (root.pressed || root.shown === data.html) return;
+    const focused = root.contains(document.activeElement) && identity(document.activeElement);
+    const source = identity(root.querySelector(".source"));
+    root.innerHTML = root.shown = data.html;
+    const targets = [...root.querySelectorAll(TARGETS)];
+    targets.find((element) => identity(element) === focused)?.focus({ preventScroll: true });
+    targets.find((element) => identity(element) === source)?.classList.add("source");
+  };
+  root.draw();
+
+  const unmark = () => document.querySelector(".nl-editor .source")?.classList.remove("source");
+  root.onchange = unmark; // another tool was chosen
   const place = (node) => node.transform.baseVal[0].matrix;
 
   function sendPlace(node) {
@@ -27,8 +35,9 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const { node, link, action } = element.dataset;
     const source = root.querySelector(".source");
     if (action) return send(...JSON.parse(action));
-    if (link) return send("link", ...JSON.parse(link));
-    if (!data.pairs) return send("node", JSON.parse(node));
+    if (link && tool() === "Remove") return send("unlink", JSON.parse(link));
+    if (link) return document.querySelector(".nl-details")?.choose(JSON.parse(link));
+    if (tool() !== "Arrow") return send("node", JSON.parse(node), tool());
     if (!source) return element.classList.add("source");
     unmark();
     if (source !== element) send("arrow", JSON.parse(source.dataset.node), JSON.parse(node));
@@ -56,6 +65,16 @@ export default function ({ parentElement, data, setTriggerValue }) {
   root.onpointerdown = (down) => {
     const node = down.target.closest("[data-node]");
     root.dragged = false;
+    root.pressed = true;
+    const press = new AbortController();
+    const release = () => {
+      press.abort();
+      setTimeout(() => {
+        root.pressed = false;
+        root.draw();
+      }); // after the click
+    };
+    for (const type of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(type, release, { signal: press.signal });
     if (!node) return;
     node.setPointerCapture(down.pointerId);
     node.onpointermove = (move) => {
