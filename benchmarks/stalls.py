@@ -12,7 +12,6 @@ from benchmarks.soak import megabytes
 from benchmarks.timing import report
 from benchmarks.visitor import Query, admit, visit
 from simcore.folders import home
-from simcore.graphs.link import to_link
 from tests import harness
 
 KEY = "for the benchmark"
@@ -23,7 +22,7 @@ _seeds = itertools.count(1000)
 def largest_graph() -> Query:
     """150 nodes, 5,000 arrows and 50 binary nodes."""
     binary = "".join(f"\nv{i} [binary]" for i in range(50))
-    return {"graph": to_link(random_graph(next(_seeds), 150, 5000, 10) + binary)}
+    return {"graph": random_graph(next(_seeds), 150, 5000, 10) + binary}
 
 
 async def table2_waits(url: str, seat: str) -> list[float]:
@@ -38,13 +37,17 @@ async def table2_waits(url: str, seat: str) -> list[float]:
 async def stall(server: harness.Server, name: str, page: str, queries: list[Query], idle: float) -> None:
     process = psutil.Process(server.process.pid)
     async with AsyncExitStack() as tabs:
-        for query in queries:
-            student = await tabs.enter_async_context(visit(server.url, page))
-            await student.act({})
-            await student.send({**query, "seed": next(_seeds)})
+        students = [await tabs.enter_async_context(visit(server.url, page)) for _ in queries]
+        await asyncio.gather(*(student.act({}) for student in students))
+        pages = [
+            asyncio.create_task(student.act({**query, "seed": next(_seeds)}))
+            for student, query in zip(students, queries, strict=True)
+        ]
         await asyncio.sleep(1)
         host, classmate = [max(await table2_waits(server.url, seat)) for seat in ("host", "classmate")]
         memory = megabytes(process, *process.children(recursive=True))
+        unfinished = sum(page.cancel() for page in pages)
+    report(f"{name}: students still waiting after the measurements", unfinished, "", least=1)
     report(f"{name}: the host's longest wait", host, " s", f"{host / idle:.1f}× idle", most=1)
     report(f"{name}: a classmate's", classmate, " s", f"{classmate / idle:.1f}× idle, {memory:.0f} MB in all")
     await asyncio.sleep(3)
