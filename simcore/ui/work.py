@@ -27,6 +27,8 @@ LONGEST_LINE = 500  # requests of all guests together
 MOST_EACH = 20  # requests of one guest
 PATIENCE = 0.4  # seconds before a progress bar appears, and between looks at whether the visitor is still there
 NEW_BYTES, REUSED_BYTES = 48 * 2**20, 64 * 2**20  # a first screen, the largest usual result, is 0.3 MB
+FORKING = "forkserver" in multiprocessing.get_all_start_methods()  # its workers share the loaded libraries
+IDLE_LIFE = 5 if FORKING else 120  # seconds. A forked worker starts at once, and a spawned one takes seconds
 PRELOAD = [
     f"simcore.lessons.{name}" for name in ("takeaways", "exercises", "guides", "double_robust_steps", "exact_fit")
 ]
@@ -48,16 +50,15 @@ def roles(cores: int) -> list[Role]:
         Role(("quick", "doubtful", "long"), host_only=True, standby=True),
         Role(("quick",), niceness=3, standby=True),
         *[Role(("quick",), niceness=3)] * min(cores, 3),
-        Role(("doubtful",), niceness=6, idle_life=30),
-        *[Role(("doubtful", "long"), niceness=10, idle_life=30)] * min(cores, 2),
+        Role(("doubtful",), niceness=6, idle_life=IDLE_LIFE),
+        *[Role(("doubtful", "long"), niceness=10, idle_life=IDLE_LIFE)] * min(cores, 2),
     ]
 
 
 @contextmanager
 def workers() -> Iterator[None]:
     global _pool
-    forking = "forkserver" in multiprocessing.get_all_start_methods()  # its workers share the loaded libraries
-    context = multiprocessing.get_context("forkserver" if forking else "spawn")
+    context = multiprocessing.get_context("forkserver" if FORKING else "spawn")
     context.set_forkserver_preload(PRELOAD)
     with Pool(roles(cores()), context, PRELOAD, Memory(NEW_BYTES, REUSED_BYTES)) as _pool:
         yield
