@@ -152,6 +152,20 @@ def test_a_class_on_endless_work_holds_up_neither_the_host_nor_a_classmate(gated
     until(lambda: not any(map(psutil.pid_exists, gate.starts())))
 
 
+def test_a_stan_job_pauses_while_a_visitor_waits(stan, gated):
+    server, _ = gated
+    job = Store().submit(Request("study", Table2()))
+    until(lambda: Store().job(job).done)
+    family = workers(server)
+
+    async def wait_for_the_hard_case():
+        async with visit(server.url, "double-robust") as student:
+            await student.send(HARD)
+            until(lambda: any(worker.status() == psutil.STATUS_STOPPED for worker in family))
+
+    asyncio.run(wait_for_the_hard_case())
+
+
 def test_work_stops_when_its_visitor_changes_the_settings(gated):
     server, gate = gated
 

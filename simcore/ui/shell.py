@@ -1,6 +1,7 @@
 """The frame around every page: start-up, navigation, style, and what to say when a page fails."""
 
 import sys
+import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -16,13 +17,23 @@ from simcore.ui.warm import warm_up
 from simcore.ui.widgets import LARGE, notice, web_text
 from simcore.worker import WorkerDied
 
+_drawing: set[int] = set()  # the threads that are running a page
+
 
 def show(pages: Sequence[Any]) -> None:
     page = st.navigation(list(pages), position="top")
     st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=web_text("icon.svg"), layout="wide")
     st.html(f"<style>{web_text('style.css')}</style>")
     st.session_state[LARGE] = False
-    page.run()
+    _drawing.add(threading.get_ident())
+    try:
+        page.run()
+    finally:
+        _drawing.remove(threading.get_ident())
+
+
+def _someone_waits() -> bool:
+    return bool(_drawing) or work.busy()
 
 
 def explain(error: Exception) -> bool:
@@ -41,7 +52,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     adjustments.keep_downloads()
     adjustments.widen_downloads()
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
-    with work.workers(), queue().serving(pause_while=work.busy):
+    with work.workers(), queue().serving(pause_while=_someone_waits):
         warm_up()
         adjustments.settle_in()
         yield

@@ -48,9 +48,9 @@ def roles(cores: int) -> list[Role]:
     """One worker for the host, some for quick tasks, some for long ones, and one to try those that may be either."""
     return [
         Role(("quick", "doubtful", "long"), host_only=True, standby=True),
-        Role(("quick",), niceness=3, standby=True),
-        *[Role(("quick",), niceness=3)] * min(cores, 3),
-        Role(("doubtful",), niceness=6, idle_life=IDLE_LIFE),
+        Role(("quick",), niceness=5, standby=True),
+        *[Role(("quick",), niceness=5)] * min(cores, 3),
+        Role(("doubtful",), niceness=7, idle_life=IDLE_LIFE),
         *[Role(("doubtful", "long"), niceness=10, idle_life=IDLE_LIFE)] * min(cores, 2),
     ]
 
