@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from simcore import Table2, read_graph, run_stan
+from simcore import InputError, Table2, read_graph, run_stan
 from simcore.exact.store import Store
 from simcore.graphs.link import from_link
 from simcore.room.store import Room
@@ -35,6 +35,18 @@ def test_a_round_of_format_1_opens():
     (draw,) = Room().draws(Room().current().id, "seat")
     assert (Room().current().revealed, Room().current().design.truth["Z"]) == (True, 0)
     assert (draw.nickname, draw.expects_hit, draw.result["Z"][0]) == ("early bird", True, 0.30300334383654826)
+
+
+def test_deleting_the_newest_round_in_a_file_of_format_1_reopens_none():
+    room = Room()
+    with room.database.open(write=True) as database:
+        database.execute("UPDATE rounds SET revealed = 0")
+    first = room.current()
+    room.open(first.design)
+    room.delete(room.current().id)
+    assert (room.current(), room.rounds(), room.damaged()) == (None, [first], [])
+    with pytest.raises(InputError, match="closed"):
+        room.draw(first, "late", "", True)
 
 
 def test_a_graph_of_format_1_opens_from_its_file_and_link_with_the_same_coefficients():

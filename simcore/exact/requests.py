@@ -3,12 +3,12 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 
 from simcore.exact.posterior import Posterior, Priors
-from simcore.inputs import DATASET_ROWS, InputError
+from simcore.inputs import DATASET_ROWS, Choice, InputError
 from simcore.matrices import Array
 from simcore.sampling.rows import draw_rows
 from simcore.sampling.streams import Purpose, stream
@@ -45,7 +45,7 @@ class Request:
     @classmethod
     def from_json(cls, text: str) -> Self:
         settings = json.loads(text)
-        return cls(settings.pop("kind"), Table2(**settings))
+        return cls(Choice("kind", get_args(Kind))(settings.pop("kind")), Table2(**settings))
 
     @property
     def id(self) -> str:
@@ -89,6 +89,6 @@ class Request:
         rng, priors = stream(self.seed, Purpose.PRIOR, replicate), Priors(0, 1, np.ones(len(x)), 1)
         alpha, beta = rng.normal(priors.alpha_mean, priors.alpha_sd), rng.normal(0, priors.beta_sd)
         sigma, intercept = rng.exponential(1 / priors.sigma_rate), alpha - beta @ x.mean(axis=1)
-        hidden = confounded * CONFOUNDER * (rows[model.position["U"]] - model.node("U").intercept)
+        hidden = CONFOUNDER * (rows[model.position["U"]] - model.node("U").intercept) if confounded else 0
         y = intercept + beta @ x + hidden + sigma * rng.standard_normal(n)
         return Posterior.of(x, y, priors), np.append(beta, [intercept, sigma])

@@ -1,16 +1,17 @@
 """Stan jobs and their finished fits, in runs.sqlite. docs/formats.md describes the format."""
 
+import sqlite3
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
 
 import numpy as np
 
-from simcore.database import Database
+from simcore.database import LAST_MOMENT, Damaged, Database, StorageError, has_types, unless_damaged
 from simcore.exact.requests import Request
 from simcore.folders import home
-from simcore.inputs import InputError
+from simcore.inputs import InputError, quote
 from simcore.matrices import Array
 
 VERSION = 1
@@ -71,39 +72,108 @@ class Job:
         return self.state in ("queued", "running")
 
 
+JOB_FIELDS = "id, request, state, message, created, done, seconds"
+
+
+def _job(*row: Any) -> Job | None:
+    """From JOB_FIELDS, or None if they are damaged. The id is a digest of the request, and so checks it."""
+    if not has_types(row, str, str, str, str, float, int, float):
+        return None
+    if (request := unless_damaged(Request.from_json, row[1])) is None:
+        return None
+    job = Job(row[0], request, *row[2:])
+    in_range = 0 <= job.done <= request.total and 0 <= job.created < LAST_MOMENT and 0 <= job.seconds < LAST_MOMENT
+    return job if in_range and job.state in get_args(State) and job.id == request.id else None
+
+
+def _jobs(db: sqlite3.Connection, clause: str, *values: str) -> list[Job]:
+    return [job for row in db.execute(f"SELECT {JOB_FIELDS} FROM jobs {clause}", values) if (job := _job(*row))]
+
+
+def _fits(db: sqlite3.Connection, request: Request, only: int | None = None) -> tuple[list[tuple], list[int]]:
+    """The sound fits in order, as number, condition, n, replicate and results; and the rowids of the damaged."""
+    size, numbers = 8 * len(request.parameters) * len(COLUMNS), range(request.total)
+    which = "" if only is None else "AND number = :only"
+    rows = db.execute(
+        f"SELECT rowid, number, confounded, n, replicate, results FROM fits WHERE job = :job {which} ORDER BY number",
+        {"job": request.id, "only": only},
+    )
+    sound, damaged = [], []
+    for row in rows:
+        rowid, number, key, results = row[0], row[1], row[2:5], row[5]
+        typed = has_types((number, results), int, bytes)
+        if typed and number in numbers and key == request.key(number) and len(results) == size:
+            sound.append(row[1:])
+        else:
+            damaged.append(rowid)
+    return sound, damaged
+
+
+def _checked_job(db: sqlite3.Connection, job_id: str) -> Job | None:
+    job = next(iter(_jobs(db, "WHERE id = ?", job_id)), None)
+    if job is None or job.active:
+        return job
+    sound = {row[0] for row in _fits(db, job.request)[0]}
+    lost = (job.request.total if job.state == "done" else job.done) - len(sound)
+    if lost <= 0:
+        return job
+    first = min(set(range(job.request.total)) - sound) + 1
+    message = (
+        f"Stored fits are damaged, and left out: {lost:,} in all. The first one missing is fit {first:,}. "
+        "Resuming fits them again."
+    )
+    return replace(job, state="failed", message=message, done=len(sound))
+
+
 class Store:
+    """A damaged row is left out of every list. Submitting its request again replaces it."""
+
     def __init__(self) -> None:
         self.database = Database(home() / "runs.sqlite", VERSION, SCHEMA)
 
     def submit(self, request: Request) -> str:
         """Queue a job, or resume or join the one that the same request made. Returns its id."""
         with self.database.open(write=True) as db:
-            if db.execute(f"SELECT 1 FROM jobs WHERE id = ? AND ({ACTIVE} OR state = 'done')", [request.id]).fetchone():
-                return request.id
-            if db.execute(f"SELECT count(*) FROM jobs WHERE {ACTIVE}").fetchone()[0] >= MOST_WAITING:
+            job, now = _checked_job(db, request.id), time.time()
+            if job and (job.active or job.state == "done"):
+                return job.id
+            if len(_jobs(db, f"WHERE {ACTIVE}")) >= MOST_WAITING:
                 raise InputError(f"The queue is full, with {MOST_WAITING} jobs. Wait for one to finish, or cancel one.")
+            job = job or Job(request.id, request, "queued", "", now, 0, 0)
+            sound, damaged = _fits(db, job.request)
+            db.executemany("DELETE FROM fits WHERE rowid = ?", [[rowid] for rowid in damaged])
             db.execute(
-                "INSERT INTO jobs VALUES (:id, :request, 'queued', '', :now, :now, 0, 0) "
-                "ON CONFLICT DO UPDATE SET state = 'queued', message = '', queued = :now",
-                {"id": request.id, "request": request.to_json(), "now": time.time()},
+                "DELETE FROM draws WHERE job = :id AND number NOT IN (SELECT number FROM fits WHERE job = :id)",
+                {"id": job.id},
+            )
+            db.execute(
+                "INSERT INTO jobs VALUES (:id, :request, 'queued', '', :created, :now, :done, :seconds) "
+                "ON CONFLICT DO UPDATE SET (request, state, message, created, queued, done, seconds) = "
+                "(:request, 'queued', '', :created, :now, :done, :seconds)",
+                vars(job) | {"request": job.request.to_json(), "now": now, "done": len(sound)},
             )
         return request.id
 
     def jobs(self) -> list[Job]:
         """The newest first."""
-        return self._jobs("ORDER BY created DESC")
+        with self.database.open() as db:
+            return _jobs(db, "ORDER BY created DESC")
 
     def waiting(self) -> list[Job]:
         """Queued and running jobs, in their turn."""
-        return self._jobs(f"WHERE {ACTIVE} ORDER BY queued")
+        with self.database.open() as db:
+            return _jobs(db, f"WHERE {ACTIVE} ORDER BY queued")
 
     def job(self, job: str) -> Job | None:
-        return next(iter(self._jobs("WHERE id = ?", job)), None)
-
-    def _jobs(self, clause: str, *values: str) -> list[Job]:
+        """Unlike the lists, this checks a stopped job's fits. If any is damaged, the job has failed and can resume."""
         with self.database.open() as db:
-            rows = db.execute(f"SELECT id, request, state, message, created, done, seconds FROM jobs {clause}", values)
-            return [Job(row[0], Request.from_json(row[1]), *row[2:]) for row in rows]
+            return _checked_job(db, job)
+
+    def damaged(self) -> list[Damaged]:
+        """The jobs that cannot be read."""
+        with self.database.open() as db:
+            rows = db.execute(f"SELECT rowid, {JOB_FIELDS} FROM jobs")
+            return [Damaged(f"Run {quote(row[0])}", "jobs", rowid) for rowid, *row in rows if not _job(*row)]
 
     def move(self, job: str, state: State, message: str = "") -> None:
         """Change the state of a job that is still active, so that a cancellation is never overwritten."""
@@ -137,18 +207,15 @@ class Store:
     def fits(self, job: Job, only: int | None = None) -> tuple[np.ndarray, Array]:
         """Number, condition, n and replicate (fits, 4), and results (fits, parameters, COLUMNS), in order."""
         with self.database.open() as db:
-            query = (
-                "SELECT number, confounded, n, replicate, results FROM fits WHERE job = ? AND number BETWEEN ? AND ?"
-            )
-            span = (0, job.request.total) if only is None else (only, only)
-            rows = db.execute(f"{query} ORDER BY number", [job.id, *span]).fetchall()
+            rows, _ = _fits(db, job.request, only)
         results = np.frombuffer(b"".join(row[4] for row in rows), "<f8")
         keys = np.array([row[:4] for row in rows], int).reshape(-1, 4)
         return keys, results.reshape(len(rows), len(job.request.parameters), len(COLUMNS))
 
     def numbers_with_draws(self, job: Job) -> list[int]:
         with self.database.open() as db:
-            return [row[0] for row in db.execute("SELECT number FROM draws WHERE job = ? ORDER BY number", [job.id])]
+            rows = db.execute("SELECT number FROM draws WHERE job = ? ORDER BY number", [job.id]).fetchall()
+            return [number for (number,) in rows if type(number) is int and _fits(db, job.request, number)[0]]
 
     def draws(self, job: Job, number: int) -> Array:
         """(parameters, chains, draws)"""
@@ -158,4 +225,10 @@ class Store:
             ).fetchone()
         if row is None:
             raise InputError("That fit's draws are no longer stored.")
-        return np.frombuffer(row[1], "<f4").reshape(len(job.request.parameters), row[0], -1).astype(float)
+        draws = unless_damaged(lambda: np.frombuffer(row[1], "<f4").reshape(len(job.request.parameters), row[0], -1))
+        if draws is None or not draws.size or not np.isfinite(draws).all():
+            raise StorageError(
+                f"The draws of fit {number + 1:,} are damaged in {self.database.path}. The run's results do not use "
+                "them. To get them back, delete the run and start it again."
+            )
+        return draws.astype(float)

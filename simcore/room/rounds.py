@@ -1,19 +1,23 @@
 """A round's design, and the dataset that each seat in it gets."""
 
+import json
 import secrets
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
+from simcore.database import has_types
 from simcore.performance import Estimates
+from simcore.studies.batch import MODELS
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.table2 import Table2
 
 SEATS = 1000
 Result = dict[str, list[float]] | None  # estimate, se, lower and upper for each name; None if it could not be fitted
 FIELDS = ("estimate", "se", "lower", "upper")
+STUDIES: dict[str, type[Table2 | DoubleRobust]] = {"table2": Table2, "double-robust": DoubleRobust}
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,42 @@ class Design:
     truth: dict[str, float]
     expected_coverage: dict[str, float]
 
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        design = cls(**json.loads(text))
+        study, figures = design.study, [*design.truth.values(), *design.expected_coverage.values()]
+        if isinstance(study, Table2):
+            names, one_world = set(study.terms), len(study.confounded) == 1 and design.scenario == {}
+        else:
+            names, models = set(study.estimators), design.scenario
+            one_world = set(models) == {"propensity", "outcome"} and set(models.values()) <= set(MODELS)
+        if not (
+            one_world
+            and (len(study.n), study.replicates) == (1, SEATS)
+            and design.focus in names
+            and set(design.truth) == set(design.expected_coverage) == names
+            and all(type(figure) is float for figure in figures)
+        ):
+            raise ValueError("The design's parts do not agree.")
+        return design
+
     @property
     def study(self) -> Table2 | DoubleRobust:
-        return Table2(**self.settings) if self.lesson == "table2" else DoubleRobust(**self.settings)
+        return STUDIES[self.lesson](**self.settings)
+
+    def repeats(self, other: "Design") -> bool:
+        """Whether the two differ only in their seeds."""
+        same_study = replace(self.study, seed=0) == replace(other.study, seed=0)
+        return same_study and (self.scenario, self.focus) == (other.scenario, other.focus)
+
+    def result_from_json(self, text: str) -> Result:
+        result = json.loads(text)
+        if result is not None and not (
+            list(result) == list(self.truth)
+            and all(has_types(values, float, float, float, float) and values[1] > 0 for values in result.values())
+        ):
+            raise ValueError("The result is not one of this design's.")
+        return result
 
     def result(self, number: int) -> Result:
         """Seat `number`, counted from 1, gets that replicate of the study."""
