@@ -8,18 +8,20 @@ import streamlit as st
 from simcore import inputs
 from simcore.charts.base import HIT, MISS
 from simcore.charts.exact import agreement_spec, posterior_spec, ranks_spec, trace_spec
+from simcore.database import StorageError
 from simcore.exact import toolchain
 from simcore.exact.requests import MOST_FITS, Request
 from simcore.exact.results import BINS
 from simcore.exact.store import Job
-from simcore.lessons import exact, exact_fit, takeaways
+from simcore.lessons import exact, exact_fit, exact_job, takeaways
 from simcore.studies.table2 import TERMS, Table2
 from simcore.ui import homework
+from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host import is_host
 from simcore.ui.host_widgets import host_key_box
 from simcore.ui.jobs import open_to_all, past_runs, progress, queue, start
-from simcore.ui.settings import number_box, table2_settings
+from simcore.ui.settings import table2_settings
 from simcore.ui.view import Setting, open_view, view_of
 from simcore.ui.widgets import chart, notice, prose
 from simcore.ui.work import compute
@@ -52,32 +54,37 @@ view = open_view(
     },
 )
 on_table2 = view_of("table2", table2_settings()).pick(*BROUGHT)
-brought = view.pick(*BROUGHT) if view["choice"] == "brought" else on_table2
-requests = {"taste": exact.TASTE, "full": exact.FULL, "calibration": exact.CALIBRATION}
-requests["brought"] = Request("study", Table2(**brought))
-request, jobs = requests[view["choice"]], queue().jobs()
-job = next((job for job in jobs if job.id == (view["run"] or request.id)), None)
+
+
+def request_for(choice: str) -> Request:
+    brought = view.pick(*BROUGHT) if view["choice"] == "brought" else on_table2
+    fixed = {"taste": exact.TASTE, "full": exact.FULL, "calibration": exact.CALIBRATION}
+    return Request("study", Table2(**brought)) if choice == "brought" else fixed[choice]
 
 
 def begin() -> None:
+    """The request is made now, because a choice or a number can arrive together with the click."""
+    view.read_widgets()
+    if view["choice"] == "brought":
+        view.typed("replicates")
     view.set(run="", tab="results")
-    try:
-        start(request)
-    except (inputs.InputError, OSError) as error:
-        view.say(str(error))
+    start(request_for(view["choice"]))
 
+
+request, jobs = request_for(view["choice"]), queue().jobs()
+job = queue().job(view["run"] or request.id)
 
 st.title("Would a better method rescue Table 2?", anchor=False)
 prose(
     "The published study fitted a Bayesian regression by Hamiltonian Monte Carlo ([[HMC]]). This page runs the same "
     "posterior with the same sampler settings, on real rows. It works in the background, so you can close the tab or "
-    "go on teaching. [[Calibration]] checks the sampler itself."
+    "go on teaching. [[Calibration]] looks for errors in the sampler itself."
 )
 st.radio(
     "What to run",
     list(CHOICES),
     format_func=CHOICES.__getitem__,
-    captions=[exact.cost(requests[name], jobs, queue().workers) for name in CHOICES],
+    captions=[exact_job.cost(request_for(name), jobs, queue().workers) for name in CHOICES],
     horizontal=True,
     label_visibility="collapsed",
     **view.bind("choice", then={"run": "", **on_table2}),
@@ -85,15 +92,17 @@ st.radio(
 if not toolchain.ready():
     st.info(f"{toolchain.HOW_TO_INSTALL} It needs no root, and takes a few minutes. The other pages work without it.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    if view["choice"] == "brought":
-        number_box(view, "replicates", "Replicates", 100)
-    if job is None or job.id != request.id:
-        allowed = toolchain.ready() and (is_host() or open_to_all(request))
-        st.button("Start", type="primary", disabled=not allowed, on_click=begin)
+    # Beside a box, Start is always there: what has just been typed may be a new job, or a small enough one.
+    if editable := view["choice"] == "brought":
+        st.text_input("Replicates", width=190, **view.bind_text("replicates"))
+    if editable or job is None or job.id != request.id:
+        allowed = toolchain.ready() and (editable or is_host() or open_to_all(request))
+        st.button("Start", key="start", type="primary", disabled=not allowed, on_click=attempt("start", begin))
     host_key_box("Large jobs, cancelling and deleting need the host key")
+show_problem("start")
 if view["run"] and job is None:
-    notice(f"The run {inputs.quote(view['run'])} is not stored on this server. It may have been deleted.")
-st.text(exact.describe(job.request if job else request))
+    notice(f"The run {inputs.quote(view['run'])} is not stored here. It was deleted, or Past runs lists it as damaged.")
+st.text(exact_job.describe(job.request if job else request))
 
 
 def shared(function: Callable[[Job], T], job: Job) -> T:
@@ -112,16 +121,19 @@ def results(job: Job) -> None:
             chart(agreement_spec(), "HMC's error against that of least squares.", pairs=report.charts[0])
             st.caption(
                 f"The first {exact.MOST_POINTS} coefficients at most. On the diagonal, both methods make the same "
-                "error. Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0)."
+                "error."
             )
+        if exact.is_published(job.request.study):
+            table.caption("Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0).")
     else:
-        for title, ranks in zip(exact.RANK_TITLES, report.charts, strict=True):
-            chart(
-                ranks_spec(job.request.study.terms, BINS) | {"title": title}, f"Rank histograms. {title}.", ranks=ranks
-            )
+        study = job.request.study
+        for confounded in sorted(study.confounded):
+            title, ranks = exact.RANK_TITLES[confounded], report.charts[confounded]
+            chart(ranks_spec(study.terms, BINS) | {"title": title}, f"Rank histograms. {title}.", ranks=ranks)
         st.caption(
-            "Each fit draws true values from fixed priors, simulates Y, and finds the truth's rank among the posterior "
-            "draws. If all is well, every rank is equally likely. Chance keeps 99 bars in 100 within the grey band."
+            "Each fit draws true values from fixed priors, simulates Y, and finds the truth's rank among the "
+            f"posterior draws, here at n = {study.n[0]:,}. If all is well, every rank is equally likely, and chance "
+            "keeps at least 99 bars in 100 within the grey band."
         )
         st.html(report.table)
     st.caption(report.health)
@@ -136,7 +148,10 @@ def one_fit(job: Job) -> None:
         return
     fit = view["fit"] if view["fit"] in kept else kept[0]
     st.selectbox("Fit", kept, format_func=lambda fit: exact_fit.label(job, fit), width=420, **view.bind("fit", fit))
-    close, terms = compute(exact_fit.up_close, job, fit, key=(job.id, fit)), job.request.study.terms
+    try:
+        close, terms = compute(exact_fit.up_close, job, fit, key=(job.id, fit)), job.request.study.terms
+    except StorageError as error:
+        return notice(str(error))
     for term, column in zip(terms, st.columns(len(terms)), strict=True):
         posterior, hit = close.posteriors[term]
         with column:
@@ -149,9 +164,9 @@ def one_fit(job: Job) -> None:
     chart(trace_spec(), f"Four chains' draws of {name}.", trace=close.traces[name])
     st.html(close.html)
     prose(
-        "Chains that overlap, with [[R-hat]] near 1, a large [[effective sample size]] and no [[divergence]], have "
-        "found the posterior. That says nothing about whether the posterior is near the truth. Hidden variables "
-        "shift the intercept and add to sigma too."
+        "Chains that overlap, with [[R-hat]] near 1, a large [[effective sample size]] and no [[divergence]], show no "
+        "sign of having missed the posterior. That says nothing about whether the posterior is near the truth. Hidden "
+        "variables that act on Y can move the intercept and sigma too."
     )
     download("Download this table", f"stan-{job.id}-fit-{fit}", close.table)
 
@@ -170,17 +185,16 @@ def programs() -> None:
 @st.fragment(run_every=REFRESH if job and job.active else None)
 def following() -> None:
     """The part of the page that moves while a job runs."""
-    jobs = queue().jobs()
-    now = next((each for each in jobs if job and each.id == job.id), None)
+    now = job and queue().job(job.id)
     if (now and now.active) != (job and job.active):
         st.rerun()
     if now:
-        progress(now, jobs)
+        progress(now)
     with view.tabs(TABS):
         if view["tab"] == "program":
             programs()
         elif view["tab"] == "runs":
-            past_runs(jobs, lambda run: view.set(run=run, tab="results"))
+            past_runs(lambda run: view.set(run=run, tab="results"))
         elif now and now.done:
             {"results": results, "fit": one_fit, "take": take_away}[view["tab"]](now)
         else:

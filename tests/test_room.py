@@ -1,5 +1,6 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from streamlit import net_util
@@ -30,6 +31,24 @@ def test_students_who_draw_at_once_and_twice_get_one_dataset_each():
     assert [draw.result["Z"][0] for draw in draws if draw.result] == expected.tolist()
 
 
+def test_hosts_who_click_at_once_open_one_round_and_the_same_round_reopens_only_once_it_is_played():
+    def click(design, after):
+        with suppress(InputError):
+            Room().open(design, after)
+
+    designs = [design_for(Table2(n=n, confounded=True), "Z") for n in (2500, 5000) * 4]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(click, designs, [0] * 8))
+    (first,) = Room().rounds()
+    again = design_for(first.design.study, "Z")
+    click(again, 1)
+    assert Room().current() == first
+    Room().draw(first, "seat", "", True)
+    click(again, 1)
+    assert Room().current().id == 2
+    assert [round_ for round_, _ in Room().played("seat")] == [first]
+
+
 def test_a_double_robustness_round_uses_its_scenario():
     study = DoubleRobust(n=5000, estimators="aipw,tmle")
     round_ = opened(design_for(study, "aipw", propensity="wrong", outcome="wrong"))
@@ -47,7 +66,8 @@ def test_nothing_shown_before_the_reveal_depends_on_the_truth_and_no_one_draws_a
     def everything():
         own = lesson.own_table(round_, draws[0]), lesson.own_verdict(round_, draws[0])
         shared = lesson.tally(round_, draws), lesson.chart_data(round_, draws), lesson.comparison([(round_, draws)])
-        return *own, *shared, csv_of(lesson.table(round_, draws))
+        about = lesson.describe(round_.design), lesson.question(round_.design), lesson.the_truth(round_.design)
+        return *own, *shared, *about, csv_of(lesson.table(round_, draws))
 
     before = everything()
     round_.design.truth["Z"], round_.design.expected_coverage["Z"], round_.design.settings["seed"] = 0.3, 0.5, 1

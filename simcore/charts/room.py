@@ -23,4 +23,4 @@ def room_spec(revealed: bool) -> Spec:
         truth = base.transform_aggregate(truth="max(truth)").encode(y("truth:Q"))
         label = truth.mark_text(text="truth", color=INK, align="left", dx=4, fontSize=15).encode(x=alt.value("width"))
         layers += [truth.mark_rule(color=INK, strokeWidth=2), label]
-    return finish(alt.layer(*layers), 320, padding={"top": 8, "right": 40})
+    return finish(alt.layer(*layers), 300, padding={"top": 8, "right": 40})

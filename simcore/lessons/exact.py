@@ -1,6 +1,5 @@
-"""What the exact-study page says about a job and its results."""
+"""What the exact-study page says about a job's results."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +11,10 @@ from simcore.exact import requests
 from simcore.exact.requests import Request
 from simcore.exact.results import BINS, KEYS, Results
 from simcore.exact.store import Job, Store
-from simcore.lessons import markup
-from simcore.lessons.wording import counted, duration, listed, number, percent
+from simcore.lessons import coverage, markup
+from simcore.lessons.counts import out_of
+from simcore.lessons.exact_job import switched
+from simcore.lessons.wording import FEW, counted, level_percent, listed, number
 from simcore.studies.table2 import CONTROLS, TREATMENT, Table2
 from simcore.studies.table2_published import published
 
@@ -21,57 +22,8 @@ TASTE = Request("study", Table2(replicates=50))
 FULL = Request("study", Table2())
 CALIBRATION = Request("calibration", requests.CALIBRATION)
 RANK_TITLES = ("Data from the model itself", "With a hidden confounder")
-START_UP = 2.0  # seconds for the workers to load
 MOST_POINTS = 500
 NOT_FLAT = 0.005  # with ten histograms, about one run in twenty has a flat one below this
-
-
-def _work(request: Request) -> float:
-    """Seconds for one fit on one core of the machine in docs/benchmarks.md."""
-    return 0.12 + 1.5e-7 * float(np.mean(request.study.n))
-
-
-def seconds_left(request: Request, jobs: list[Job], workers: int) -> float:
-    """From the job's own pace, or else that of the last long enough job, or else a typical machine's."""
-    own = next((job for job in jobs if job.id == request.id), None)
-    timed = [job for job in (own, *jobs) if job and job.done >= 20 and job.seconds > 2 * START_UP]
-    pace = (timed[0].seconds - START_UP) / timed[0].done / _work(timed[0].request) if timed else 1 / workers
-    return (request.total - (own.done if own else 0)) * _work(request) * pace + START_UP * (not own or not own.done)
-
-
-def cost(request: Request, jobs: list[Job], workers: int) -> str:
-    done = any(job.id == request.id and job.state == "done" for job in jobs)
-    return f"{counted(request.total, 'fit')}, " + (
-        "already run" if done else f"about {duration(seconds_left(request, jobs, workers))}"
-    )
-
-
-def describe(request: Request) -> str:
-    study, usual = request.study, (Table2() if request.kind == "study" else CALIBRATION.study)
-    names = ("seed", "level", "outcome_sd", "strength", "worlds", "controls", "confounded")
-    changed = [
-        f"{name.replace('_', ' ')} {getattr(study, name)}"
-        for name in names
-        if getattr(study, name) != getattr(usual, name)
-    ]
-    sizes = " / ".join(f"{n:,}" for n in study.n)
-    kind = "Table 2" if request.kind == "study" else "Calibration"
-    return ", ".join([f"{kind}: {counted(study.replicates, 'replicate')} at n = {sizes}", *changed])
-
-
-def started(job: Job) -> str:
-    return time.strftime("%d %b %Y, %H:%M", time.localtime(job.created))
-
-
-def status(job: Job, jobs: list[Job], workers: int) -> str:
-    count = f"{job.done:,} of {counted(job.request.total, 'fit')}"
-    return {
-        "queued": f"Waiting for its turn, with {count}.",
-        "running": f"Running: {count}, about {duration(seconds_left(job.request, jobs, workers))} left.",
-        "done": f"Finished: {counted(job.done, 'fit')} in {duration(job.seconds)}.",
-        "cancelled": f"Cancelled, keeping {count}.",
-        "failed": f"Failed after {count}.",
-    }[job.state]
 
 
 @dataclass(frozen=True)
@@ -96,9 +48,9 @@ def every_fit(job: Job) -> pd.DataFrame:
 
 
 def health(found: dict[str, float]) -> str:
-    text = f"{counted(int(found['failed']), 'dataset')} could not be fitted, as X never varied. " * bool(
-        found["failed"]
-    )
+    text = ""
+    if found["failed"]:
+        text += f"{counted(int(found['failed']), 'dataset')} could not be fitted, as X never varied. "
     if found["fitted"]:
         text += (
             f"{int(found['flagged']):,} of {counted(int(found['fitted']), 'fit')} flagged, for R-hat above 1.01, an "
@@ -122,41 +74,56 @@ def _counts(summary: pd.DataFrame) -> dict[str, list[str]]:
     return markup.measures(summary, []) | {"Flagged": [f"{count:,}" for count in summary.flagged]}
 
 
+def is_published(study: Table2) -> bool:
+    """Whether there are published figures for the same process, regression and level, at one of its sizes."""
+    same = Table2(n=study.n, replicates=study.replicates, seed=study.seed, confounded=study.confounded)
+    return study == same and not set(study.n).isdisjoint(FULL.study.n)
+
+
 def _study(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[bytes]]:
     columns = _cells(summary, "U\u00a0→\u00a0Z")
     columns |= {"HMC": markup.measure(summary, "coverage"), "Least squares": markup.measure(summary, "ols_coverage")}
-    study = results.request.study
-    if study == Table2(n=study.n, replicates=study.replicates, seed=study.seed, confounded=study.confounded):
+    if is_published(results.request.study):
         columns["Published (Nafa, 2022)"] = markup.measure(
             summary.merge(published(), "left", KEYS), "published_coverage"
         )
-    table = markup.table(columns | _counts(summary), "Coverage, ± Monte Carlo standard error")
+    table = markup.table(columns | _counts(summary), "Coverage of each direct effect, ± Monte Carlo standard error")
 
     fits = results.estimates(terms_only=True).dropna(subset="estimate")
     hit = fits.truth.between(fits.lower, fits.upper)
-    same = (hit == fits.truth.between(fits.ols_lower, fits.ols_upper)).sum()
     sentence = "No dataset could be fitted yet."
     if len(fits):
+        same, controls = hit == fits.truth.between(fits.ols_lower, fits.ols_upper), hit[fits.term.isin(CONTROLS)]
         sentence = (
-            f"**A better sampler does not cure confounding.** HMC and least squares agree on hit or miss for {same:,} "
-            f"of {len(fits):,} intervals. Under HMC, {percent(hit[fits.term == TREATMENT].mean())} of the intervals "
-            "for X contain the truth"
+            f"{_headline(results.request, summary)} HMC and least squares agree on hit or miss for {out_of(same)} "
+            f"intervals. Under HMC, {out_of(hit[fits.term == TREATMENT])} for X contain the truth"
         )
-        controls = hit[fits.term.isin(CONTROLS)]
-        sentence += f", and {percent(controls.mean())} of those for the controls." if len(controls) else "."
+        sentence += f", and {out_of(controls)} for the controls." if len(controls) else "."
     pairs = {"ols_error": fits.ols_estimate - fits.truth, "hmc_error": fits.estimate - fits.truth, "hit": hit}
     return sentence, table, [pack(pd.DataFrame(pairs).head(MOST_POINTS))]
+
+
+def _headline(request: Request, summary: pd.DataFrame) -> str:
+    """It blames confounding only where theory does, and both methods' intervals show it."""
+    cells, level = list(summary.assign(**request.study.theory()).itertuples()), request.level
+    spoiled = [cell for cell in cells if coverage.spoiled_by_bias(cell, level) and cell.ols_coverage < level]
+    if spoiled:
+        worst = min(spoiled, key=lambda cell: cell.coverage)
+        return (
+            f"**A better sampler does not cure confounding.** With {switched(request, worst.confounded)} and "
+            f"n = {worst.n:,}, HMC's {level_percent(level)} interval for {worst.term} contains its direct effect in "
+            f"{round(worst.coverage * worst.replicates):,} of {worst.replicates:,} datasets."
+        )
+    if any(map(coverage.too_few, cells)):
+        return f"**Too few fits to judge coverage:** that takes {FEW} in each row."
+    return "**Confounding does not show clearly in these fits.**"
 
 
 def _calibration(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[bytes]]:
     study = results.request.study
     columns = _cells(summary, "Hidden U → Y") | {"Coverage": markup.measure(summary, "coverage")}
     columns["Flat? (χ² p-value)"] = ["< 0.001" if p < 0.001 else number(p) for p in summary.uniformity_p]
-    shown = summary[summary.n == study.n[0]]
-    if shown.uniformity_p.isna().any():
-        sentence = f"It takes {5 * BINS} fits in each cell to judge whether the histograms are flat."
-    else:
-        sentence = " ".join(calibration_verdict(cells, confounded) for confounded, cells in shown.groupby("confounded"))
+    sentence = calibration_verdict(summary)
 
     ranks = results.histograms().query(f"n == {study.n[0]}")
     fits = np.maximum(ranks.fits, 1)
@@ -169,18 +136,32 @@ def _calibration(results: Results, summary: pd.DataFrame) -> tuple[str, str, lis
     return sentence, markup.table(columns | _counts(summary), "Calibration, ± Monte Carlo standard error"), charts
 
 
-def calibration_verdict(cells: pd.DataFrame, confounded: bool) -> str:
-    uneven = list(cells.term[cells.uniformity_p < NOT_FLAT])
-    if confounded:
-        if not uneven:
-            return "With a hidden confounder, no histogram is clearly uneven yet."
-        return (
-            f"With a hidden confounder the ranks are not flat for {listed(uneven)}: **the identification is what "
-            "fails.**"
+def calibration_verdict(summary: pd.DataFrame) -> str:
+    """The confounder is blamed only if the fits without it show no error."""
+    if summary.uniformity_p.isna().any():
+        return f"It takes {5 * BINS} fits in each row to judge whether the histograms are flat."
+    uneven = {confounded: _uneven(cells) for confounded, cells in summary.groupby("confounded")}
+    sound = uneven.get(False) == ""
+    sentences = []
+    if sound:
+        sentences.append(
+            "With data from the model itself, no histogram is clearly uneven: **no sign of an error in the "
+            "computation.**"
         )
-    if uneven:
-        return (
-            f"With data from the model itself, the ranks look uneven for {listed(uneven)}. Try another seed to rule "
-            "out chance."
+    elif False in uneven:
+        sentences.append(
+            f"With data from the model itself, the ranks look uneven for {uneven[False]}. That is chance or an error "
+            "in the computation: try another seed."
         )
-    return "With data from the model itself, every histogram is flat within chance: **the computation is right.**"
+    if uneven.get(True):
+        blame = ": **the model is what fails.**" if sound else "."
+        sentences.append(f"With a hidden confounder, the ranks are uneven for {uneven[True]}{blame}")
+    elif True in uneven:
+        sentences.append("With a hidden confounder, no histogram is clearly uneven.")
+    return " ".join([*sentences, "Calibration needs the true values, so it cannot find confounding in real data."])
+
+
+def _uneven(cells: pd.DataFrame) -> str:
+    """The terms whose ranks are clearly not flat, with their sizes if there are several. Empty if there is none."""
+    sizes = cells[cells.uniformity_p < NOT_FLAT].groupby("n")
+    return "; ".join(listed(some.term) + (f" at n = {n:,}" if cells.n.nunique() > 1 else "") for n, some in sizes)

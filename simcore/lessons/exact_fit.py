@@ -9,6 +9,7 @@ from simcore.charts.base import pack
 from simcore.exact.results import Results
 from simcore.exact.store import Job, Store
 from simcore.lessons import markup
+from simcore.lessons.exact_job import switched
 from simcore.lessons.wording import counted, level_percent, number
 
 THIN = 4  # a trace shows every fourth draw
@@ -16,10 +17,8 @@ THIN = 4  # a trace shows every fourth draw
 
 def label(job: Job, fit: int) -> str:
     confounded, n, replicate = job.request.key(fit)
-    arrow = "U → Z" if job.request.kind == "study" else "U → Y"
-    return f"{arrow} {'on' if confounded else 'off'}, n = {n:,}, replicate {replicate:,}" + " (flagged)" * (
-        replicate > 1
-    )
+    text = f"{switched(job.request, confounded)}, n = {n:,}, replicate {replicate:,}"
+    return text if replicate == 1 else f"{text} (flagged)"  # a later fit's draws are kept only then
 
 
 @dataclass(frozen=True)

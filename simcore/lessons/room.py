@@ -12,12 +12,22 @@ from scipy.special import stdtr
 from simcore.charts.base import pack
 from simcore.estimators.least_squares import residual_df
 from simcore.lessons import markup
+from simcore.lessons.changes import changes
+from simcore.lessons.counts import out_of
 from simcore.lessons.double_robust import NAMES
+from simcore.lessons.double_robust_models import scenario
 from simcore.lessons.table2_details import CONDITIONS, stars
 from simcore.lessons.wording import counted, level_percent, number, percent
 from simcore.performance import summarise
 from simcore.room.rounds import FIELDS, Design
 from simcore.room.store import Draw, Room, Round
+from simcore.studies.table2 import Table2
+
+TRUTHS = {
+    "table2": "The truth for each variable is its direct effect: its coefficient in the equation that made Y. For X "
+    "that is also the total effect.",
+    "double-robust": "The truth is the treatment's average effect.",
+}
 
 
 def shown(name: str) -> str:
@@ -25,14 +35,24 @@ def shown(name: str) -> str:
 
 
 def describe(design: Design) -> str:
-    settings = design.settings
-    if design.lesson == "table2":
-        return f"Table 2, n = {settings['n'][0]:,}, {CONDITIONS[settings['confounded'][0]]}"
-    return f"Double robustness, n = {settings['n'][0]:,}, " + ", ".join(map(" ".join, design.scenario.items()))
+    """The round's world, with every setting that is not the usual one except the secret seed."""
+    study = design.study
+    if isinstance(study, Table2):
+        title, condition = "Table 2", CONDITIONS[study.confounded[0]]
+    else:
+        models = scenario(study, **design.scenario)
+        title, condition = "Double robustness", f"propensity {models.propensity}, outcome {models.outcome}"
+    unusual = changes(study, type(study)(), apart_from=("n", "replicates", "seed", "confounded", "estimators"))
+    return ", ".join([title, f"n = {study.n[0]:,}", condition, *unusual])
+
+
+def the_truth(design: Design) -> str:
+    """What the intervals are judged against, without its value."""
+    return TRUTHS[design.lesson]
 
 
 def question(design: Design) -> str:
-    return f"Will your {level_percent(design.settings['level'])} interval for {shown(design.focus)} contain the truth?"
+    return f"Will your {level_percent(design.study.level)} interval for {shown(design.focus)} contain the truth?"
 
 
 @lru_cache(maxsize=4)
@@ -49,20 +69,18 @@ def own_table(round_: Round, draw: Draw) -> str:
     design, result = round_.design, draw.result
     if result is None:
         return (
-            "<p>Your dataset could not be fitted: it had too few treated or untreated people. It is counted, but has "
-            "no interval.</p>"
+            "<p>Your dataset could not be fitted: it had too few treated or untreated people for the model. It is "
+            "counted, but has no interval.</p>"
         )
     estimates = [number(values[0]) for values in result.values()]
     if design.lesson == "table2":
-        df = residual_df(design.settings["n"][0], len(result))
+        df = residual_df(design.study.n[0], len(result))
         marks = [stars(2 * stdtr(df, -abs(estimate / se))) for estimate, se, _, _ in result.values()]
         estimates = [text + mark for text, mark in zip(estimates, marks, strict=True)]
     columns = {
         "Variable" if design.lesson == "table2" else "Method": list(map(shown, result)),
         "Estimate": estimates,
-        f"{level_percent(design.settings['level'])} interval": [
-            markup.interval(*values[2:]) for values in result.values()
-        ],
+        f"{level_percent(design.study.level)} interval": [markup.interval(*values[2:]) for values in result.values()],
     }
     if round_.revealed:
         columns["Truth"] = [
@@ -131,11 +149,11 @@ def tally(round_: Round, draws: list[Draw]) -> str:
     if failed := len(draws) - len(fitted):
         text += f" {counted(failed, 'more dataset')} could not be fitted."
     if fitted:
-        text += f" {percent(np.mean([draw.expects_hit for draw in fitted]).item())} predicted a hit."
+        text += f" {out_of([draw.expects_hit for draw in fitted])} predicted a hit."
     if fitted and round_.revealed:
-        hits = sum(_hit(design, draw, design.focus) for draw in fitted)
+        hits = out_of([_hit(design, draw, design.focus) for draw in fitted])
         text += (
-            f" **{percent(hits / len(fitted))} contain the truth**, {design.truth[design.focus]:g}. Theory expects "
+            f" **{hits} contained the truth**, {number(design.truth[design.focus], 1)}. Large-sample theory expects "
             f"{percent(design.expected_coverage[design.focus])}."
         )
     return text
@@ -155,18 +173,16 @@ def coverage(round_: Round, draws: list[Draw]) -> str:
     cells = summarise(table(round_, draws), ["term"])
     cells["expected_coverage"] = cells.term.map(round_.design.expected_coverage)
     columns = {"Term": list(map(shown, cells.term))} | markup.measures(cells, ["coverage", "expected_coverage"])
-    return markup.table(columns, "The room against theory, ± its standard error")
+    return markup.table(columns, "The room against large-sample theory, ± its standard error")
 
 
 def comparison(rounds: list[tuple[Round, list[Draw]]]) -> str:
     rows = []
     for round_, draws in rounds:
         design, fitted = round_.design, [draw for draw in draws if draw.result]
-        hits = pd.Series([_hit(design, draw, design.focus) for draw in fitted], dtype=float).mean()
-        said = pd.Series([draw.expects_hit for draw in fitted], dtype=float).mean()
-        outcome = (
-            [percent(hits), percent(design.expected_coverage[design.focus])] if round_.revealed else ["hidden"] * 2
-        )
-        rows.append([f"{round_.id}. {describe(design)}", shown(design.focus), len(fitted), percent(said), *outcome])
-    titles = ["Round", "Term", "Intervals", "Predicted a hit", "Coverage", "In theory"]
-    return markup.table(dict(zip(titles, zip(*rows, strict=True), strict=True)), "Rounds compared")
+        hits = out_of([_hit(design, draw, design.focus) for draw in fitted])
+        said = out_of([draw.expects_hit for draw in fitted])
+        outcome = [hits, percent(design.expected_coverage[design.focus])] if round_.revealed else ["hidden"] * 2
+        rows.append([f"{round_.id}. {describe(design)}", shown(design.focus), said, *outcome])
+    titles = ["Round", "Term", "Predicted a hit", "Coverage", "In theory"]
+    return markup.table(dict(zip(titles, zip(*rows, strict=True), strict=True)), "Rounds compared", "rounds")

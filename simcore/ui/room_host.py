@@ -9,19 +9,25 @@ from simcore.inputs import InputError
 from simcore.lessons import room as lesson
 from simcore.lessons.double_robust import BROKEN, ROBUST, model
 from simcore.lessons.live import slider_sizes
-from simcore.room.rounds import design_for
-from simcore.room.store import Room
+from simcore.lessons.wording import counted, listed
+from simcore.room.rounds import Design, design_for
+from simcore.room.store import Room, Round
 from simcore.room.venue import join_link, results_will_vanish
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.table2 import TERMS, Table2
+from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host import host_only, shared
-from simcore.ui.host_widgets import delete_button
+from simcore.ui.host_widgets import damaged_rows, delete_button, record_row
 from simcore.ui.live import live
 from simcore.ui.settings import double_robust_settings, table2_settings
 from simcore.ui.view import View, view_of
-from simcore.ui.widgets import notice
 
+FOCUS = {"Table 2": "Z", "Double robustness": "aipw"}  # each lesson's usual term or estimator to predict for
+BOXES = {
+    "Table 2": {"confounded": "U → Z"},
+    "Double robustness": dict(zip(BROKEN, ["Propensity wrong", "Outcome wrong"], strict=True)),
+}
 FINDING_THE_ADDRESS = """
 Students need this computer's address on the room's network, which a container cannot find out for itself.
 
@@ -55,65 +61,76 @@ def _ask_for_address(room: Room) -> None:
         suggestion = room.address
 
     def confirm() -> None:
-        try:
-            room.set_address(link := join_link(st.session_state["room.address"], urlsplit(own).port))
-            _confirmed.add(link)
-        except InputError as error:
-            st.session_state["room.problem"] = str(error)
+        room.set_address(link := join_link(st.session_state["room.address"], urlsplit(own).port))
+        _confirmed.add(link)
 
     with st.form("address", border=False):
         st.text_input("This computer's address", suggestion, placeholder="192.168.1.20", key="room.address")
-        st.form_submit_button("Confirm the address", type="primary", on_click=host_only(confirm))
-    if problem := st.session_state.pop("room.problem", None):
-        notice(problem)
+        st.form_submit_button("Confirm the address", type="primary", on_click=attempt("address", host_only(confirm)))
+    show_problem("address")
     st.markdown(FINDING_THE_ADDRESS)
+
+
+def _view(name: str) -> View:
+    if name == "Table 2":
+        return view_of("table2", table2_settings())
+    return view_of("double-robust", double_robust_settings())
 
 
 def next_round(room: Room) -> None:
     """The controls are the lesson's own settings, so a round starts from whatever the class has just seen."""
-    views = {
-        "Table 2": view_of("table2", table2_settings()),
-        "Double robustness": view_of("double-robust", double_robust_settings()),
-    }
+    last = room.last_opened()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Lesson", list(views), key="room.lesson", width=190, persist_state="session")
-        view, is_table2 = views[name], name == "Table 2"
+        name = st.selectbox("Lesson", list(FOCUS), key="room.lesson", width=190, persist_state="session")
+        view = _view(name)
         st.selectbox("Sample size", slider_sizes(view["n"]), format_func="{:,}".format, width=140, **view.bind("n"))
-        focus = st.selectbox(
-            "Predict for", TERMS if is_table2 else ROBUST, int(is_table2), lesson.shown, key=f"room.{name}", width=120
-        )
-        boxes = (
-            {"confounded": "U → Z"}
-            if is_table2
-            else dict(zip(BROKEN, ["Propensity wrong", "Outcome wrong"], strict=True))
-        )
-        for setting, label in boxes.items():
+        options = TERMS if name == "Table 2" else ROBUST
+        st.selectbox("Predict for", options, options.index(FOCUS[name]), lesson.shown, key=f"room.{name}", width=120)
+        for setting, label in BOXES[name].items():
             st.checkbox(label, **view.bind(setting))
-        st.button("Open a round", type="primary", on_click=host_only(_open), args=[room, view, focus])
+        open_round = attempt("open", host_only(lambda: room.open(_chosen_design(), after=last)))
+        st.button("Open a round", key=f"open-after-{last}", type="primary", on_click=open_round)
+    show_problem("open")
 
 
-def _open(room: Room, view: View, focus: str) -> None:
-    if view.page == "table2":
-        room.open(design_for(Table2(**view.pick(*table2_settings())), focus))
-    else:
-        settings = view.pick(*double_robust_settings())
-        scenario = {name.removesuffix("_wrong"): model(settings.pop(name)) for name in BROKEN}
-        room.open(design_for(DoubleRobust(**settings, estimators=ROBUST), focus, **scenario))
+def _chosen_design() -> Design:
+    """Read when the button is pressed, because a choice can arrive together with the click."""
+    name = st.session_state["room.lesson"]
+    view, focus = _view(name), st.session_state.get(f"room.{name}", FOCUS[name])
+    if name == "Table 2":
+        return design_for(Table2(**view.pick(*table2_settings())), focus)
+    settings = view.pick(*double_robust_settings())
+    scenario = {box.removesuffix("_wrong"): model(settings.pop(box)) for box in BROKEN}
+    return design_for(DoubleRobust(**settings, estimators=ROBUST), focus, **scenario)
 
 
-def past_rounds(room: Room) -> None:
+def reveal_button(room: Room, round_: Round, rounds: list[Round]) -> None:
+    """It also reveals the earlier `rounds` that were left hidden, so that their students get their verdicts."""
+    ids = sorted(each.id for each in rounds if each.id <= round_.id and not each.revealed)
+    label = f"Reveal the truth of rounds {listed(map(str, ids))}" if len(ids) > 1 else "Reveal the truth"
+    reveal = attempt("reveal", host_only(room.reveal))
+    st.button(label, key=f"reveal-up-to-{round_.id}", type="primary", on_click=reveal, args=ids)
+    show_problem("reveal", keep=True)
+
+
+def past_rounds(room: Room, rounds: list[Round], current: Round | None) -> None:
     """The open round is not compared, because its figures move and this part of the page does not."""
-    rounds = room.rounds()
-    closed = rounds if rounds and rounds[0].revealed else rounds[1:]
-    if closed:
-        st.html(lesson.comparison([(round_, room.draws(round_.id)) for round_ in closed]))
+    closed = {round_.id: room.draws(round_.id) for round_ in rounds if round_.revealed or round_ != current}
+    with st.container():  # always there, so that what follows keeps its place
+        if closed:
+            st.html(lesson.comparison([(round_, closed[round_.id]) for round_ in rounds if round_.id in closed]))
     for round_ in rounds:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        key = f"round-{round_.id}"
+        draws = counted(len(closed[round_.id]), "draw") if round_.id in closed else "all its draws"
+        with record_row(key):
             st.text(f"Round {round_.id}", width=90)
-            download("Download", f"round-{round_.id}", partial(lesson.stored_table, round_), slow=False)
-            if not round_.revealed and round_ in closed:
-                st.button("Reveal", key=f"reveal-{round_.id}", on_click=host_only(room.reveal), args=[round_.id])
-            delete_button(f"delete-round-{round_.id}", partial(room.delete, round_.id))
+            if round_.id in closed and not round_.revealed:  # first, so that no Delete's question ever covers it
+                reveal = attempt(key, host_only(room.reveal))
+                st.button("Reveal", key=f"reveal-{key}", on_click=reveal, args=[round_.id])
+            download("Download", key, partial(lesson.stored_table, round_), slow=False)
+            record = f"Round {round_.id}, with {draws}\n{lesson.describe(round_.design)}"
+            delete_button(key, record, partial(room.delete, round_.id))
+    damaged_rows(room)
 
 
 def storage_warning() -> None:

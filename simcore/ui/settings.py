@@ -41,13 +41,16 @@ def double_robust_settings() -> dict[str, Setting]:
 
 
 def number_box(view: View, name: str, label: str, step: float, about: str | None = None, copy: str = "") -> None:
-    """A box for a numeric setting. The setting's rule judges what is typed."""
+    """A box for a numeric setting. The setting's rule judges what is typed.
+
+    It has no default, which Streamlit would put in place of a blank. It holds a float even for a whole number,
+    because Streamlit's box for those reads 1e3 as 1 and 12.5 as 12.
+    """
     rule = view.settings[name].rule
     low, high = (rule.low, rule.high) if isinstance(rule, inputs.Whole | inputs.Real) else (0, 1)
-    kind = type(step)
-    shape = "%d" if kind is int else "%g"
+    tie = view.bind(name, float(view[name]), copy=copy)
     st.number_input(
-        label, kind(low), kind(high), step=step, format=shape, help=about, width=190, **view.bind(name, copy=copy)
+        label, float(low), float(high), None, float(step), "%g", help=about, required=True, width=190, **tie
     )
 
 

@@ -1,6 +1,7 @@
 """A page's settings, kept in step with its widgets, the address bar and the visitor's session."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +63,7 @@ class View:
         self.linked: dict[str, list[str]] = {}
         self.unlinked: list[str] = []
         self.changed = False
+        self.drawn: dict[str, tuple[object, Callable[[], None]]] = {}  # by widget's key: its value, and its callback
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
@@ -94,19 +96,59 @@ class View:
         `copy` names a second widget for the same setting.
         """
         key = f"{self.page}.{name}{copy}"
-        st.session_state[key] = self[name] if shown is None else shown
-        return {"key": key, "on_change": lambda: self.set(**{name: st.session_state[key]}, **(then or {}))}
+        value = self[name] if shown is None else shown
+        return self._tie(key, value, lambda: self.set(**{name: st.session_state[key]}, **(then or {})))
+
+    def bind_text(self, name: str) -> dict[str, Any]:
+        """Arguments for a text box whose setting follows every keystroke, and so is never behind a click.
+
+        Text that the setting's rule refuses stays in the box and changes nothing: call `typed` before acting.
+        """
+        key, text = f"{self.page}.{name}.typed", link_text(self[name])
+
+        def edited() -> None:
+            with suppress(InputError):
+                self.set(**{name: self.typed(name)})
+
+        try:
+            up_to_date = self.typed(name) == self[name]
+        except InputError:
+            up_to_date = True
+        return self._tie(key, st.session_state.get(key, text) if up_to_date else text, edited) | {"live": "0s"}
+
+    def typed(self, name: str) -> Any:
+        """The value in the setting's `bind_text` box, or an InputError."""
+        return self.settings[name].rule(st.session_state.get(f"{self.page}.{name}.typed", self[name]))
 
     def bind_member(self, name: str, member: str) -> dict[str, Any]:
         """Arguments that tie a checkbox to whether a list setting holds `member`."""
         key = f"{self.page}.{name}.{member}"
-        st.session_state[key] = member in self[name]
 
         def toggled() -> None:
             others = [item for item in self[name] if item != member]
             self.set(**{name: [*others, member] if st.session_state[key] else others})
 
-        return {"key": key, "on_change": toggled}
+        return self._tie(key, member in self[name], toggled)
+
+    def _tie(self, key: str, value: object, changed: Callable[[], None]) -> dict[str, Any]:
+        """A browser that has the value is not sent it again: arriving late, it would undo a change made meanwhile.
+
+        With `persist_state`, Streamlit still sends it to a browser that has not drawn the widget.
+        """
+        if key not in st.session_state or st.session_state[key] != value:
+            st.session_state[key] = value
+        self.drawn[key] = value, changed
+        return {"key": key, "persist_state": "session", "on_change": self.read_widgets}
+
+    def read_widgets(self) -> None:
+        """Take in every change to a bound widget. A button's callback calls this before it reads the settings.
+
+        The widget's own callback may not have run: Streamlit abandons it when a click follows at once.
+        """
+        for key, (value, changed) in list(self.drawn.items()):
+            if (now := st.session_state.get(key, value)) != value:
+                changed()
+                self.drawn[key] = now, changed
 
     def tabs(self, labels: Mapping[str, str]) -> DeltaGenerator:
         """Tabs for the setting `tab`, from its values to their labels. Returns the open one, to be filled."""
@@ -139,6 +181,7 @@ def view_of(page: str, settings: Mapping[str, Setting]) -> View:
         view = st.session_state[f"view.{page}"] = View(page)
     view.settings.update(settings)
     view.values = {name: setting.default for name, setting in settings.items()} | view.values
+    view.read_widgets()
     return view
 
 

@@ -2,25 +2,48 @@ import re
 
 import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
+from simcore import Table2
+from simcore.exact.requests import Request
 from simcore.exact.store import Store
 from tests import harness
 from tests.browser.actions import downloaded
+from tests.browser.haste import LATENCIES, delayed, double_click, tap
 from tests.test_stan_jobs import gone, until
+from tests.test_stored_damage import spoil
+
+KEY = "a key for the test"
+
+
+@pytest.fixture
+def store(server, monkeypatch):
+    """The store of the package's server, empty before the test and after it."""
+    monkeypatch.setenv("NUISANCE_LAB_HOME", psutil.Process(server.process.pid).environ()["NUISANCE_LAB_HOME"])
+    yield Store()
+    spoil(Store(), "DELETE FROM jobs")
+
+
+def stopped_job(store, seed):
+    job = store.submit(Request("study", Table2(seed=seed)))
+    store.move(job, "cancelled")
+    return job
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_a_job_shows_results_as_they_arrive_and_can_be_cancelled_resumed_and_deleted(stan, server, visit):
     page = visit(f"{server.url}/exact-study?choice=full")
     page.get_by_role("button", name="Start").click()
-    expect(page.get_by_text("A better sampler does not cure confounding")).to_be_visible(
-        timeout=120_000
-    )  # needs an idle core
+    expect(page.get_by_text("HMC and least squares agree")).to_be_visible(timeout=120_000)  # needs an idle core
     first = page.locator(".nl-table").inner_text()
     assert "Published" in first
     expect(page.locator(".nl-table")).not_to_have_text(first, use_inner_text=True)
-    for button, state in (("Cancel", "Cancelled, keeping"), ("Resume", "Running"), ("Cancel", "Cancelled, keeping")):
-        page.get_by_role("button", name=button).click()
+    for label, state in (("Cancel", "Cancelled, keeping"), ("Resume", "Running"), ("Cancel", "Cancelled, keeping")):
+        page.get_by_role("button", name=label).click()
         expect(page.get_by_text(state)).to_be_visible()
     page.get_by_role("tab", name="One fit up close").click()
     expect(page.get_by_text("Healthy")).to_be_visible()
@@ -50,3 +73,91 @@ def test_a_job_brought_from_table_2_survives_a_closed_tab_and_a_killed_server(st
     assert Store().jobs()[0].done < 80
     with harness.server(home) as second:
         expect(visit(second.url + query).get_by_text("Finished: 80 fits")).to_be_visible(timeout=60_000)
+
+
+@pytest.mark.parametrize("latency", LATENCIES)
+def test_start_runs_what_was_just_typed_or_chosen_and_nothing_if_that_is_invalid(stan, server, store, visit, latency):
+    page = delayed(visit(f"{server.url}/exact-study?choice=brought"), latency)
+    box = page.get_by_role("textbox", name="Replicates")
+    for typed in ("0", "", "99999", "12.5"):
+        box.fill(typed)
+        double_click(button(page, "Start"), gap=latency + 200)
+        expect(page.get_by_text(f"a whole number from 1 to 10,000, not '{typed}'")).to_be_visible()
+    box.fill("1e1")
+    box.press("Enter")
+    expect(page.get_by_text("Table 2: 10 replicates")).to_be_visible()
+    assert store.jobs() == []
+
+    box.clear()
+    box.press_sequentially("12")
+    tap(button(page, "Start"))
+    expect(page.get_by_text(re.compile("of 24 fits|Finished: 24 fits"))).to_be_visible()
+    box.fill("13")
+    button(page, "Start").dispatch_event("click")  # as on an iPhone, where a tap leaves the focus in the box
+    expect(page.get_by_text(re.compile("of 26 fits|Finished: 26 fits"))).to_be_visible()
+    tap(page.get_by_text("Calibration", exact=True).last, button(page, "Start"))
+    expect(page.get_by_text("of 400 fits")).to_be_visible()
+    assert [job.request.total for job in store.jobs()] == [400, 26, 24]
+
+
+@pytest.mark.parametrize("latency", LATENCIES)
+def test_a_visitor_starts_a_small_job_and_with_the_key_just_typed_a_large_one(stan, visit, home, latency):
+    with harness.server(home, NUISANCE_LAB_HOST_KEY=KEY) as server:
+        page = delayed(visit(f"{server.url}/exact-study?choice=brought"), latency)
+        tap(button(page, "Start"))
+        expect(page.get_by_text("This one has 2,000 fits")).to_be_visible()
+        page.get_by_role("textbox", name="Replicates").fill("12")
+        tap(button(page, "Start"))
+        expect(page.get_by_text(re.compile("of 24 fits|Finished: 24 fits"))).to_be_visible()
+        page.get_by_text("need the host key").click()
+        page.get_by_role("textbox", name="Replicates").fill("300")
+        page.get_by_label("Host key", exact=True).fill(KEY)
+        tap(button(page, "Start"))
+        expect(page.get_by_text("of 600 fits")).to_be_visible()
+        assert [job.request.total for job in Store().jobs()] == [600, 24]
+
+
+@pytest.mark.parametrize("latency", LATENCIES)
+def test_each_action_on_a_run_stays_with_that_run(stan, server, store, visit, latency):
+    oldest, doomed = stopped_job(store, 2), stopped_job(store, 3)
+    watched = store.submit(Request("study", Table2(seed=4)))
+    page = delayed(visit(f"{server.url}/exact-study?tab=runs&run={watched}", height=1100), latency)
+    button(page, "Delete").nth(1).click()
+    question = page.get_by_test_id("stPopoverBody")
+    expect(question).to_contain_text("seed 3")
+    newest = stopped_job(store, 5)
+    expect(button(page, "Show")).to_have_count(4)
+    expect(question).to_contain_text("seed 3")
+    double_click(button(page, "Delete for good"), gap=latency + 200)
+    expect(button(page, "Show")).to_have_count(3)
+    expect(button(page, "Delete for good")).to_have_count(0)
+    assert store.job(doomed) is None
+
+    double_click(button(page, "Cancel"), gap=latency + 300)
+    expect(page.get_by_text("Cancelled, keeping")).to_be_visible()
+    harness.settle(page)
+    assert [(job.id, job.active) for job in store.jobs()] == [(newest, False), (watched, False), (oldest, False)]
+
+
+def test_a_damaged_run_is_named_beside_the_sound_ones_and_can_be_deleted(server, store, visit):
+    sound, damaged = stopped_job(store, 2), stopped_job(store, 3)
+    spoil(store, f"UPDATE jobs SET request = '{{', state = 'queued' WHERE id = '{damaged}'")
+    page = visit(f"{server.url}/exact-study?tab=runs")
+    expect(page.get_by_text(f"Run '{damaged}' is damaged")).to_be_visible()
+    button(page, "Delete").last.click()
+    button(page, "Delete for good").click()
+    expect(page.get_by_text("is damaged")).to_have_count(0)
+    assert ([job.id for job in store.jobs()], store.damaged()) == ([sound], [])
+
+
+def test_a_number_box_reads_what_was_typed_and_a_blank_changes_nothing(server, visit):
+    page = visit(f"{server.url}/table2")
+    page.get_by_text("Settings", exact=True).click()
+    box = page.get_by_role("spinbutton", name="Seed")
+    for typed in ("4294967295", "1e3", "", "2.5"):
+        box.fill(typed)
+        box.press("Enter")
+        harness.settle(page)
+    expect(page.get_by_text("seed must be a whole number")).to_be_visible()
+    expect(page).to_have_url(re.compile("seed=1000$"))
+    expect(box).to_have_value("1000")

@@ -1,0 +1,53 @@
+"""A visitor in a hurry, on a slow network."""
+
+from contextlib import contextmanager
+
+from tests import harness
+
+LATENCIES = (0, 300)  # milliseconds, there and back
+SLOW_SOCKET = """
+window.network = { held: null };
+window.WebSocket = class extends WebSocket {
+  send(data) { setTimeout(() => super.send(data), HALF); }
+  addEventListener(type, listener) {
+    const pass = (event) => (network.held ? network.held.push(() => listener(event)) : listener(event));
+    super.addEventListener(type, type === "message" ? (event) => setTimeout(pass, HALF, event) : listener);
+  }
+};
+"""
+
+
+def delayed(page, latency):
+    """The page again, with its messages to and from the server delayed."""
+    page.add_init_script(SLOW_SOCKET.replace("HALF", str(latency / 2)))
+    page.reload()
+    harness.settle(page)
+    return page
+
+
+@contextmanager
+def answers_held(page):
+    """On a `delayed` page, keeps back the server's messages. Yields a function that delivers so many of them."""
+    page.evaluate("network.held = []")
+    yield lambda count: page.evaluate("count => network.held.splice(0, count).forEach(pass => pass())", count)
+    page.evaluate("() => { const held = network.held; network.held = null; held.forEach(pass => pass()); }")
+
+
+def _centre(target):
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def tap(*targets):
+    """Click where each is now, one after another, without waiting for the page in between."""
+    for target, point in [(target, _centre(target)) for target in targets]:
+        target.page.mouse.click(*point)
+
+
+def double_click(target, gap):
+    """Two clicks at one spot, `gap` milliseconds apart. The second lands on whatever is there by then."""
+    page, point = target.page, _centre(target)
+    page.mouse.click(*point)
+    page.wait_for_timeout(gap)
+    page.mouse.click(*point)
