@@ -209,3 +209,15 @@ def test_names_and_coefficients_typed_quickly_all_arrive_apart(hurried):
     graph = read_graph(box(page).input_value())
     assert [v.name for v in graph.variables] == [*"XYZ", "age", "sex", "income", "diet"]
     assert graph.coefficients == (-2, 0.25)
+
+
+def test_a_click_that_the_network_drops_takes_effect_once(server, visit):
+    page = visit(f"{server.url}/your-graph?example=omitted")
+    page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = () => (WebSocket.prototype.send = send);
+    }""")
+    node(page, "Z").click()
+    expect(box(page)).to_have_value(re.compile(r"Z \[adjusted"))
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()

@@ -2,6 +2,7 @@
 // The other graph controls reach this as `document.graphOutbox`.
 
 const LONGEST_PRESS_MS = 1000; // a list that opens under the pointer swallows its release
+const RETRY_MS = 4000; // Streamlit drops what is sent while the connection is down
 
 class Outbox {
   session = undefined;
@@ -34,6 +35,8 @@ class Outbox {
     this.held = this.press !== undefined;
     if (this.held) return;
     this.setState("sent", { session: this.session, first: this.first, actions: [...this.actions] });
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => this.actions.length && this.element.isConnected && this.post(), RETRY_MS);
   }
 
   // Whether an answer from Python is older than the last action, and so must not be shown in a control.
