@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from simcore import write_graph
 from simcore.export import csv_of
 from simcore.lessons import own_graph
 from simcore.lessons.gallery import GALLERY
@@ -50,3 +51,13 @@ def test_many_minimal_sets_do_not_swell_the_table_for_every_n():
     assert len(csv_of(table)) < 2000 * len(table)
     assert table.more_sets.all()
     assert table.minimal_sets[0][0] == board.study.rows[0].minimal_sets[0]
+
+
+def test_one_visitors_comments_and_notes_never_reach_another_with_the_same_graph():
+    first, second = (
+        own_graph.board(f"P [e{extra}]; Q [o]; P -> Q {comment}", "", 0, 10, 0.95, "total")
+        for extra, comment in ((", colour=red", "# my secret"), ("", ""))
+    )
+    assert "colour" in first.cards
+    assert "colour" not in second.cards
+    assert "secret" not in write_graph(second.study.diagram)

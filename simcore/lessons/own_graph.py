@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from html import escape
@@ -17,7 +17,6 @@ from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import layers
 from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
-from simcore.graphs.writer import write_graph
 from simcore.inputs import InputError
 from simcore.lessons import coverage, markup, verdicts
 from simcore.lessons.live import SIZES, LiveHtml, coverage_data, live_html, sweep
@@ -117,7 +116,8 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
     diagram = None
     try:
         diagram = parse(text)
-        study = page_study(diagram, n, replicates, level=level, against=against)
+        # Everyone with an equal graph shares the study and all that is made from it, so it holds no one's remarks.
+        study = page_study(replace(diagram, notes=(), comments=()), n, replicates, level=level, against=against)
         row = next((row for row in study.rows if row.term == term), study.rows[0])
     except InputError as error:
         return Board(diagram, picture(diagram) if diagram else "", str(error))
@@ -125,10 +125,6 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
     drawn = drawn if row.term in drawn else (*drawn[:-1], row.term)
     html = cards(study, row, verdicts.reading_notes(diagram))
     return Board(diagram, lit_picture(study, row), "", study, html, drawn, tuple(verdicts.method_notes(study)))
-
-
-def edited(text: str, change: Callable[..., Diagram], *arguments: Any) -> str:
-    return write_graph(change(parse(text), *arguments))
 
 
 def is_large(text: str) -> bool:
