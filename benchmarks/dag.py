@@ -16,7 +16,7 @@ def random_graph(seed: int, nodes: int, arrows: int, terms: int) -> str:
 
 
 def graph_seconds(text: str, repeats: int) -> float:
-    (path := home() / "graph.txt").write_text(text)
+    (path := home() / "graph.txt").write_text(text, "utf-8")
     return command_seconds("dag", str(path), repeats=repeats)
 
 

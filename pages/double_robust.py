@@ -25,7 +25,7 @@ from simcore.lessons.live import slider_sizes
 from simcore.studies.double_robust import DoubleRobust
 from simcore.ui import homework
 from simcore.ui.downloads import download
-from simcore.ui.frame import changes, end_of_first_screen, heading, legend, open_lesson
+from simcore.ui.frame import changed_world, end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import double_robust_settings, draw_another, folded_settings, number_box, slider
 from simcore.ui.view import Setting
@@ -81,7 +81,7 @@ with st.container(key="nl-first-screen"):
         legend(view, "Points: simulated. Lines: large-sample theory.")
 
 end_of_first_screen(view)
-changes(view, *PROCESS)
+changed_world(view, *PROCESS)
 
 prose(
     "The [[propensity model]] predicts who gets the treatment A from two covariates, X1 and X2. The [[outcome model]] "

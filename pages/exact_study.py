@@ -139,7 +139,7 @@ def results(job: Job) -> None:
     st.caption(report.health)
     with st.container(horizontal=True):
         download("Download the summary", f"stan-{job.id}-summary", report.summary)
-        download("Download every fit", f"stan-{job.id}-fits", partial(exact.every_fit, job))
+        download("Download every fit", f"stan-{job.id}-fits", partial(exact.every_fit, job), exact.rows_of(job))
 
 
 def one_fit(job: Job) -> None:

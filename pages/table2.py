@@ -13,10 +13,10 @@ from simcore.lessons.table2 import BY, first_screen
 from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
 from simcore.ui import homework
 from simcore.ui.downloads import download
-from simcore.ui.frame import changes, end_of_first_screen, heading, legend, open_lesson
+from simcore.ui.frame import changed_world, end_of_first_screen, heading, legend, open_lesson
 from simcore.ui.live import live, live_controls
 from simcore.ui.settings import draw_another, folded_settings, number_box, table2_settings
-from simcore.ui.view import Setting
+from simcore.ui.view import Setting, link_text
 from simcore.ui.widgets import chart, prose
 from simcore.ui.work import compute
 
@@ -34,7 +34,6 @@ view = open_lesson(
     "table2",
     {
         **table2_settings(),
-        "controls": Setting(CONTROLS, Table2.RULES["controls"]),
         "tab": Setting("dataset", inputs.Choice("tab", list(TABS))),
         "dataset": Setting(1, inputs.REPLICATE),
         "reveal": Setting(False, inputs.Flag("reveal")),
@@ -62,7 +61,7 @@ with st.container(key="nl-first-screen"):
         live(screen.conclusion, "conclusion")
 
 end_of_first_screen(view)
-changes(view, *WORLD)
+changed_world(view, *WORLD)
 
 with folded_settings(view) as unfolded:
     if unfolded:
@@ -75,8 +74,9 @@ with folded_settings(view) as unfolded:
             help="A world is a set of coefficients for the arrows. In one fixed world, estimates pile up on one value.",
             **view.bind("worlds"),
         )
-        brought = {"choice": "brought", **view.pick("n", *PROCESS)}
-        st.page_link("pages/exact_study.py", label="Run these settings with Stan →", query_params=brought)
+        if st.button("Run these settings with Stan →"):  # a link would hold the settings from before the last keystroke
+            brought = {name: link_text(view[name]) for name in ("n", *PROCESS)}
+            st.switch_page("pages/exact_study.py", query_params={"choice": "brought", **brought})
 
 
 def one_dataset() -> None:

@@ -19,11 +19,12 @@ PHRASES: dict[str, Callable[[Any], str]] = {
 }
 
 
+def phrase(name: str, value: object) -> str:
+    """A setting without an entry in PHRASES is given by its name."""
+    return PHRASES[name](value) if name in PHRASES else f"{name.replace('_', ' ')} {str(value).removesuffix('.0')}"
+
+
 def changes(study: Table2 | DoubleRobust, usual: Table2 | DoubleRobust, apart_from: Collection[str]) -> list[str]:
-    """A phrase for every such setting. One without an entry in PHRASES is given by its name."""
+    """A phrase for every such setting."""
     values = {field.name: getattr(study, field.name) for field in fields(study) if field.name not in apart_from}
-    return [
-        PHRASES[name](value) if name in PHRASES else f"{name.replace('_', ' ')} {str(value).removesuffix('.0')}"
-        for name, value in values.items()
-        if value != getattr(usual, name)
-    ]
+    return [phrase(name, value) for name, value in values.items() if value != getattr(usual, name)]

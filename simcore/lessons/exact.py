@@ -12,9 +12,8 @@ from simcore.exact.requests import Request
 from simcore.exact.results import BINS, KEYS, Results
 from simcore.exact.store import Job, Store
 from simcore.lessons import coverage, markup
-from simcore.lessons.counts import out_of
 from simcore.lessons.exact_job import switched
-from simcore.lessons.wording import FEW, counted, level_percent, listed, number
+from simcore.lessons.wording import FEW, counted, level_percent, listed, number, out_of
 from simcore.studies.table2 import CONTROLS, TREATMENT, Table2
 from simcore.studies.table2_published import published
 
@@ -45,6 +44,11 @@ def report(job: Job) -> Report:
 
 def every_fit(job: Job) -> pd.DataFrame:
     return Results.of(job, Store()).estimates()
+
+
+def rows_of(job: Job) -> int:
+    """The length of `every_fit`."""
+    return job.done * len(job.request.parameters)
 
 
 def health(found: dict[str, float]) -> str:

@@ -48,7 +48,8 @@ class Takeaway:
 
     @property
     def estimate_rows(self) -> int:
-        return self.study.datasets * (self.study.estimates_per_dataset + (2 if self.stan else 0))
+        extra = ("intercept", "sigma") if self.stan else ()
+        return self.study.datasets * (self.study.estimates_per_dataset + len(extra))
 
     def settings(self) -> dict[str, Any]:
         """Those that a reader needs: the size, the seed, and whatever is not at its default."""

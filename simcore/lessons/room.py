@@ -13,11 +13,10 @@ from simcore.charts.base import pack
 from simcore.estimators.least_squares import residual_df
 from simcore.lessons import markup
 from simcore.lessons.changes import changes
-from simcore.lessons.counts import out_of
 from simcore.lessons.double_robust import NAMES
 from simcore.lessons.double_robust_models import scenario
 from simcore.lessons.table2_details import CONDITIONS, stars
-from simcore.lessons.wording import counted, level_percent, number, percent
+from simcore.lessons.wording import counted, level_percent, number, out_of, percent
 from simcore.performance import summarise
 from simcore.room.rounds import FIELDS, Design
 from simcore.room.store import Draw, Room, Round

@@ -244,10 +244,10 @@ def of_job(job: Job) -> Takeaway:
     if is_study:
         figures = [Figure("HMC against least squares", done, agreement_spec(), {"pairs": report.charts[0]})]
     else:
-        spec, caption = ranks_spec(study.terms, BINS), f"{done}. Chance keeps 99 bars in 100 within the grey band."
+        caption = f"{done}. Chance keeps at least 99 bars in 100 within the grey band."
         figures = [
-            Figure(title, caption, spec, {"ranks": ranks})
-            for title, ranks in zip(exact.RANK_TITLES, report.charts, strict=True)
+            Figure(exact.RANK_TITLES[on], caption, ranks_spec(study.terms, BINS), {"ranks": report.charts[on]})
+            for on in sorted(study.confounded)
         ]
     calibration = (
         "The predictors are those of the Table 2 study with U → Z on. Coefficients are drawn from N(0, 1), σ from "

@@ -1,7 +1,7 @@
 """Numbers and lists as the lessons write them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 MISSING = "–"
 FEW = 30  # a share of fewer datasets than this is given as a count
@@ -61,6 +61,12 @@ def share_of(share: float, mcse: float, size: int) -> str:
     if size < FEW:
         return count
     return f"{percent(share)} ({count})" if share in (0, 1) else percent_plus_minus(share, mcse)
+
+
+def out_of(flags: Collection[bool]) -> str:
+    """How many are true, with the percentage if there are enough for one."""
+    count = f"{sum(flags):,} of {len(flags):,}"
+    return count if len(flags) < FEW else f"{count} ({percent(sum(flags) / len(flags))})"
 
 
 def duration(seconds: float) -> str:

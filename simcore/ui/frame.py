@@ -6,10 +6,11 @@ from html import escape
 import streamlit as st
 
 from simcore import inputs
+from simcore.lessons.changes import phrase
 from simcore.lessons.guides import GUIDES, Step, answer
 from simcore.ui.live import component
 from simcore.ui.settings import double_robust_settings, table2_settings
-from simcore.ui.view import Setting, View, link_text, open_view
+from simcore.ui.view import Setting, View, open_view
 from simcore.ui.widgets import LARGE, web_text
 from simcore.ui.work import compute
 
@@ -62,12 +63,12 @@ def end_of_first_screen(view: View) -> None:
         st.stop()
 
 
-def changes(view: View, *names: str) -> None:
+def changed_world(view: View, *names: str) -> None:
     """Says how the page's one world differs from the usual, since a control far below may have changed it."""
     usual = view.defaults(*names)
-    if changed := [f"{name.replace('_', ' ')} {link_text(view[name])}" for name in names if view[name] != usual[name]]:
+    if changed := [phrase(name, view[name]) for name in names if view[name] != usual[name]]:
         with st.container(horizontal=True, vertical_alignment="center", key="nl-changes"):
-            st.text(f"The whole page uses: {'; '.join(changed)}.")
+            st.text(f"Changed for the whole page: {'; '.join(changed)}.")
             st.button("Reset", size="small", on_click=lambda: view.set(**usual))
     else:
         st.container(key="nl-changes")  # so that what follows keeps its place

@@ -86,6 +86,6 @@ def past_runs(show: Callable[[str], None]) -> None:
         with record_row(job.id, border=True):
             st.text(exact_job.record(job), width="stretch")
             st.button("Show", key=f"show-{job.id}", on_click=show, args=[job.id])
-            download("Download", f"stan-{job.id}", partial(exact.every_fit, job))
+            download("Download", f"stan-{job.id}", partial(exact.every_fit, job), exact.rows_of(job))
             delete_button(job.id, exact_job.record(job), partial(queue().store.delete, job.id))
     damaged_rows(queue().store)

@@ -14,11 +14,12 @@ from simcore.room.rounds import Design, design_for
 from simcore.room.store import Room, Round
 from simcore.room.venue import join_link, results_will_vanish
 from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.table2 import TERMS, Table2
+from simcore.studies.table2 import Table2
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host import host_only, shared
 from simcore.ui.host_widgets import damaged_rows, delete_button, record_row
+from simcore.ui.http import base_path
 from simcore.ui.live import live
 from simcore.ui.settings import double_robust_settings, table2_settings
 from simcore.ui.view import View, view_of
@@ -61,7 +62,7 @@ def _ask_for_address(room: Room) -> None:
         suggestion = room.address
 
     def confirm() -> None:
-        room.set_address(link := join_link(st.session_state["room.address"], urlsplit(own).port))
+        room.set_address(link := join_link(st.session_state["room.address"], urlsplit(own).port, base_path()))
         _confirmed.add(link)
 
     with st.form("address", border=False):
@@ -77,6 +78,10 @@ def _view(name: str) -> View:
     return view_of("double-robust", double_robust_settings())
 
 
+def _predictable(name: str) -> tuple[str, ...]:
+    return Table2(controls=_view(name)["controls"]).terms if name == "Table 2" else ROBUST
+
+
 def next_round(room: Room) -> None:
     """The controls are the lesson's own settings, so a round starts from whatever the class has just seen."""
     last = room.last_opened()
@@ -84,8 +89,9 @@ def next_round(room: Room) -> None:
         name = st.selectbox("Lesson", list(FOCUS), key="room.lesson", width=190, persist_state="session")
         view = _view(name)
         st.selectbox("Sample size", slider_sizes(view["n"]), format_func="{:,}".format, width=140, **view.bind("n"))
-        options = TERMS if name == "Table 2" else ROBUST
-        st.selectbox("Predict for", options, options.index(FOCUS[name]), lesson.shown, key=f"room.{name}", width=120)
+        options = _predictable(name)
+        usual = options.index(FOCUS[name]) if FOCUS[name] in options else 0
+        st.selectbox("Predict for", options, usual, lesson.shown, key=f"room.{name}", width=120)
         for setting, label in BOXES[name].items():
             st.checkbox(label, **view.bind(setting))
         open_round = attempt("open", host_only(lambda: room.open(_chosen_design(), after=last)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from simcore.lessons import double_robust
 from simcore.lessons.live import REPLICATES, SPAN
 from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.study import Study
-from simcore.studies.table2 import Table2
+from simcore.studies.table2 import CONTROLS, Table2
 from simcore.ui.view import Setting, View
 
 # A page runs every slider position at once, so it takes fewer replicates than the command line.
@@ -27,11 +28,18 @@ def study_settings(study: type[Study], *names: str, n: int, span: tuple[int, int
     return {"n": size, "replicates": Setting(REPLICATES, PAGE_REPLICATES), **own}
 
 
+def _controls(value: Any) -> tuple[str, ...]:
+    """In one order, however they were ticked."""
+    return Table2(controls=value).terms[1:]
+
+
 @cache
 def table2_settings() -> dict[str, Setting]:
     """Those that define the study on screen, as opposed to how it is shown."""
     confounded = Setting(False, inputs.Flag("confounded"), always_linked=True)
-    return {"confounded": confounded, **study_settings(Table2, "outcome_sd", "strength", "worlds", n=100)}
+    controls = Setting(CONTROLS, _controls)
+    others = study_settings(Table2, "outcome_sd", "strength", "worlds", n=100)
+    return {"confounded": confounded, **others, "controls": controls}
 
 
 @cache

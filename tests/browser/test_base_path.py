@@ -58,7 +58,10 @@ def use_the_room(page, url):
 
 def test_under_a_base_path_the_seat_stays_there_and_scripts_are_compressed(visit, home):
     with harness.server(home, NUISANCE_LAB_HOST_KEY=KEY, STREAMLIT_SERVER_BASE_URL_PATH="class/lab") as server:
-        use_the_room(visit(server.url), server.url)  # with no final slash, so by way of a redirect
+        use_the_room(page := visit(server.url), server.url)  # with no final slash, so by way of a redirect
+        page.get_by_role("textbox", name="address").fill("192.0.2.7")
+        page.get_by_role("button", name="Confirm the address").click()
+        expect(page.locator(".nl-join b")).to_have_text(f"{server.url}/room".replace("127.0.0.1", "192.0.2.7"))
         assert seat_paths(visit(f"{server.url}/room")) == ["/class/lab"]
 
 

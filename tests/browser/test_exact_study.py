@@ -60,7 +60,7 @@ def test_a_job_brought_from_table_2_survives_a_closed_tab_and_a_killed_server(st
     with harness.server(home) as first:
         page = visit(f"{first.url}/table2?n=500&seed=6&replicates=40")
         page.get_by_text("Settings", exact=True).click()
-        page.get_by_role("link", name="Run these settings with Stan").click()
+        page.get_by_role("button", name="Run these settings with Stan").click()
         expect(page.get_by_text("40 replicates at n = 500, seed 6")).to_be_visible()
         page.get_by_role("button", name="Start").click()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()

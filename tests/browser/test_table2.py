@@ -9,6 +9,7 @@ from simcore import Table2
 from simcore.lessons.live import REPLICATES
 from simcore.lessons.wording import percent
 from tests import harness
+from tests.browser import haste
 from tests.browser.actions import downloaded, first_screen_bottom, hold_slider_at, pictures, score, scrolls_sideways
 
 
@@ -93,3 +94,12 @@ def test_the_first_screen_fits_a_projector(server, visit, query):
 @pytest.mark.parametrize("tab", ["dataset", "why", "published"])
 def test_a_phone_does_not_scroll_sideways(server, visit, tab):
     assert not scrolls_sideways(visit(f"{server.url}/table2?tab={tab}&reveal=true", 360, 740))
+
+
+@pytest.mark.parametrize("latency", haste.LATENCIES)
+def test_a_seed_just_typed_and_the_dropped_controls_go_to_stan(server, visit, latency):
+    page = haste.delayed(visit(f"{server.url}/table2?controls=L,W"), latency)
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_role("spinbutton", name="Seed").fill("86")
+    haste.tap(page.get_by_role("button", name="Run these settings with Stan"))
+    expect(page.get_by_text("replicates at n = 100, seed 86, adjusting for L and W")).to_be_visible()
