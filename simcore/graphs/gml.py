@@ -11,7 +11,7 @@ from simcore.graphs.diagram import Link
 from simcore.graphs.draft import Attribute, Draft
 from simcore.inputs import quote
 
-GML = re.compile(r"\s*graph\s*\[(?=[^=]*?node\s*\[)")
+GML = re.compile(r"\s*graph\s*\[(?!\s*\])(?=[^=]*?node\s*\[)")
 _GRAMMAR = r"""
 start: pair*
 pair: KEY (VALUE | list)

@@ -49,7 +49,7 @@ def _refuse_equals_for_arrow(draft: Draft, option: Attribute, graphviz: bool) ->
 def _check_comma(draft: Draft, first: Chain, comma: Token, second: Chain, graphviz: bool) -> None:
     """A comma ends a statement. In `A -> B, C` it was meant to make a list, and C would lose its arrow."""
     left, right = first.operands[-1], second.operands[0]
-    if (first.lone and second.lone) or (first.attributes and not (first.arrows and second.lone)):
+    if (first.lone and second.lone) or (first.bracketed and not (first.arrows and second.lone)):
         return
     group = f"{{{_shown(left)} {_shown(right)}}}"
     if not (first.arrows and second.arrows) or (graphviz and left != right):
@@ -67,7 +67,7 @@ def _neighbours(statements: list[Statement]) -> list[tuple[Chain, Chain]]:
         for first, second in pairwise(statements)
         if isinstance(first, Chain)
         and isinstance(second, Chain)
-        and not first.attributes
+        and not first.bracketed
         and place_of(first.operands[-1]).line == place_of(second.operands[0]).line
     ]
 

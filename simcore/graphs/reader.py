@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simcore.graphs import script_roles
 from simcore.graphs.dagify import read_dagify
 from simcore.graphs.diagram import Diagram, Role
 from simcore.graphs.draft import Draft
@@ -40,12 +41,13 @@ def _as_written(source: Source) -> Diagram:
         return draft.diagram()
     first = script.tokens[start]
     draft.notes.append(f"Read the graph on line {source.line(first)} of the script. The script itself is not run.")
+    draft.notes += script_roles.notes(script)
     if first == "dagify":
         roles = read_dagify(draft, script, start)
     else:
         _read_text(draft, script.graph_text(start))
     diagram = draft.diagram()
-    last_said = {role: (place, names) for place, role, names in [*roles, *script.roles()]}
+    last_said = {role: (place, names) for place, role, names in [*roles, *script_roles.roles(script)]}
     holders = {}
     for role, (place, names) in last_said.items():
         holders[role] = names

@@ -1,21 +1,12 @@
-"""Find the graph, and the roles given to it, in a pasted R or Python script. Nothing is run."""
+"""Find the graph in a pasted R or Python script. Nothing is run."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lark import Token
 
-from simcore.graphs.diagram import Role
 from simcore.graphs.source import Source, blank, offset
 
-SETTERS: dict[str, Role] = {
-    "exposures": "exposure",
-    "outcomes": "outcome",
-    "latents": "latent",
-    "adjustedNodes": "adjusted",
-}
-DOWHY_ARGUMENTS: dict[str, Role] = {"treatment": "exposure", "outcome": "outcome"}
 _TOKEN = re.compile(
     r"""(?P<COMMENT>(?:\#|//).* | /\*[\s\S]*?(?:\*/|\Z))
     | (?P<STRING>(?<!\w)r?(?P<quote>\"\"\"|'''|["'])(?:\\[\s\S]|[^\\])*?(?:(?P=quote)|\\?\Z))
@@ -54,8 +45,8 @@ class Script:
         if not self.tokens or _BARE_GRAPH.match(self.text, offset(self.tokens[0])):
             return None
         found = {i for i, token in enumerate(self.tokens) if token.type == "STRING" and _GRAPH_STRING.match(token)}
-        found.update(self._calls("dagify"))
-        for call in (calls := self._calls("dagitty", "as.dagitty")):
+        found.update(self.calls("dagify"))
+        for call in (calls := self.calls("dagitty", "as.dagitty")):
             first = call + (4 if self.tokens[call + 2 : call + 4] == ["x", "="] else 2)
             if first < len(self.tokens) and self.tokens[first].type == "STRING":
                 found.add(first)
@@ -105,30 +96,18 @@ class Script:
             Argument(piece[0], piece[2:]) if piece[1:2] == ["="] else Argument(None, piece) for piece in pieces if piece
         ]
 
-    def roles(self) -> Iterator[tuple[Token, Role, list[str]]]:
-        """From dagitty's `exposures(g) <- "X"` and its like, and from DoWhy's `CausalModel(treatment="X")`."""
-        for call in self._calls(*SETTERS):
-            if self.tokens[call + 3 : call + 5] in ([")", "<-"], [")", "="]):
-                place = self.tokens[call]
-                value = self.tokens[call + 5 : call + 6]
-                if self.tokens[call + 6 : call + 7] == ["("]:
-                    value += [token for token, _ in self._bracketed(call + 6)]
-                yield place, SETTERS[place], self.names(Argument(place, value))
-        for call in self._calls("setVariableStatus"):
-            raise self.source.error(self.tokens[call], 'this call is not read. Write, for one, latents(g) <- "U".')
-        for call in self._calls("CausalModel", "dowhy.CausalModel")[:1]:
-            for argument in self.arguments(call):
-                if argument.name and argument.name in DOWHY_ARGUMENTS and argument.strings:
-                    yield argument.name, DOWHY_ARGUMENTS[argument.name], argument.strings
-
     def names(self, argument: Argument) -> list[str]:
         if (names := argument.strings) is None:
             problem = f'the script is not run, so {argument.name} needs names in quotes, such as "X" or c("A", "B").'
             raise self.source.error(argument.name or 0, problem)
         return names
 
-    def _calls(self, *functions: str) -> list[int]:
+    def calls(self, *functions: str) -> list[int]:
         return [i for i, token in enumerate(self.tokens[:-1]) if token in functions and self.tokens[i + 1] == "("]
+
+    def after_brackets(self, start: int) -> int:
+        """The index that follows the partner of this opening bracket."""
+        return start + len(self._bracketed(start))
 
     def _bracketed(self, start: int) -> list[tuple[Token, int]]:
         """The tokens from an opening bracket to its partner, each with the depth after it."""

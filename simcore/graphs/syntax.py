@@ -31,11 +31,12 @@ class Chain:
     operands: list[Token | Group]
     arrows: list[Token]
     attributes: list[Attribute]
+    bracketed: bool  # true of `graph []` too, which has no attributes
 
     @property
     def lone(self) -> Token | Group | None:
         """The name or group of a statement that is nothing else."""
-        return None if self.arrows or self.attributes else self.operands[0]
+        return None if self.arrows or self.bracketed else self.operands[0]
 
 
 Statement = Chain | Attribute | Token  # an Attribute is the graph's own, and a Token is a separator
@@ -68,15 +69,16 @@ def blocks(statements: list[Statement]) -> Iterator[list[Statement]]:
 
 
 class _Statements(Transformer_NonRecursive):
-    start = list
+    start = attributes = list
 
     def group(self, parts: list[Any]) -> Group:
         return Group(parts[0], parts[1:])
 
     def chain(self, parts: list[Any]) -> Chain:
-        return Chain(parts[:-1:2], parts[1:-1:2], parts[-1])
+        attributes = [attribute for brackets in parts[-1] for attribute in brackets]
+        return Chain(parts[:-1:2], parts[1:-1:2], attributes, bracketed=bool(parts[-1]))
 
-    def attributes(self, parts: list[Any]) -> list[Attribute]:
+    def brackets(self, parts: list[Any]) -> list[Attribute]:
         return [part for part in parts if isinstance(part, Attribute)]
 
     def attribute(self, parts: list[Token]) -> Attribute:
