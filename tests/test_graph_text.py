@@ -12,6 +12,7 @@ from simcore.graphs.attributes import variable_name
 from simcore.graphs.diagram import Diagram, Link, Variable
 from simcore.graphs.layout import layout
 from simcore.graphs.link import from_link, to_link
+from simcore.graphs.merge import merged
 from simcore.lessons.gallery import GALLERY
 from tests.support import REFERENCE, ROOT, run_command
 
@@ -403,3 +404,65 @@ def test_what_we_show_has_no_comment_marks_and_no_beta_on_a_group():
     for text in (documented, *(example.text for example in GALLERY.values())):
         assert not re.search("#|//", text)
         assert not read_graph(text).notes
+
+
+CONFOUNDED = 'g <- dagify(y ~ x + z + w, x ~ z, exposure="x", outcome="y")'
+
+
+@pytest.mark.parametrize(
+    ("rest", "adjusted"),
+    [
+        (' %>% control_for("z")', "z"),
+        (' |> tidy_dagitty() |> ggdag::adjust_for(c("z", "w"), as_factor = FALSE) |> ggdag_adjust()', "zw"),
+        (' %>% control_for(., var = "w")', "w"),
+        ('\ncontrol_for(g, "z")\nggdag_adjust(g, var = "z")', "z"),
+        ('\ncontrol_for(g, "z")\nadjustedNodes(g) <<- "w"', "w"),
+        ('\nplot(backDoorGraph(g)); exposures(g) == "w"', ""),
+    ],
+)
+def test_a_script_adjusts_for_what_its_calls_name(rest, adjusted):
+    diagram = read_graph(CONFOUNDED + rest)
+    assert (diagram.having("adjusted"), diagram.having("exposure")) == (tuple(adjusted), ("x",))
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [
+        (" %>% control_for(covariates)", "control_for needs names in quotes"),
+        (' %>% control_for("z", "w")', "takes its names together"),
+        (' %>% control_for("z") %>% adjust_for("w")', "other variables than an earlier call"),
+        (' %>% control_for("q")', "no variable called"),
+        (' |> dag_prune(c("z" = "x"))', "dag_prune() changes the graph"),
+        (" |> dagitty::backDoorGraph()", "backDoorGraph() changes the graph"),
+        ("\ng <- dagitty::ancestorGraph(g)", "ancestorGraph() changes the graph"),
+        ('\ng.remove_edge("z", "x")', "remove_edge() changes the graph"),
+        ('\n"z" -> adjustedNodes(g)', "setting adjustedNodes is not read"),
+        ('\nlatents(g)[1] <- "z"', "setting latents is not read"),
+    ],
+)
+def test_a_call_that_changes_the_graph_is_never_passed_over(rest, said):
+    with pytest.raises(InputError, match=re.escape(said)):
+        read_graph(CONFOUNDED + rest)
+
+
+def test_a_set_that_only_a_plot_conditions_on_is_noted():
+    assert "adjust_for= is not read" in read_graph(CONFOUNDED + ' |> ggdag_paths(adjust_for = "z")').notes[1]
+
+
+@pytest.mark.parametrize("wrapper", ["digraph { %s }", "grViz('digraph {\n%s\n}')", "%s"])
+@pytest.mark.parametrize(
+    "defaults", ["graph []\n", "graph [] node [shape = plaintext];", "node []\nedge [ ][]\ngraph [];", "a []\n"]
+)
+def test_empty_brackets_in_graphviz_add_no_variable(wrapper, defaults):
+    assert read_graph(wrapper % f"{defaults} a->b") == read_graph("a -> b")
+
+
+def test_typing_and_clicks_on_one_text_are_both_kept():
+    base = HEAD + "Z -> X -> Y; W -> Y\n"
+    clicked = edits.edited(edits.edited(base, edits.choose, "Z"), edits.remove_variable, "W")
+    for typed in ("Z [eps=2]; Z -> Y", "Z [adjusted, eps=2]; Z -> Y"):
+        both = read_graph(merged(base, clicked, base + typed))
+        assert [(v.name, v.role, v.eps) for v in both.variables][2:] == [("Z", "adjusted", 2)]
+        assert list(map(str, both.links)) == ["Z → X", "X → Y", "Z → Y"]
+    with pytest.raises(InputError, match="needs a variable that was removed"):
+        merged(base, clicked, base + "W -> X")

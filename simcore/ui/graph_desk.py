@@ -9,10 +9,12 @@ import binascii
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from simcore.graphs import edits
 from simcore.graphs.diagram import Diagram, Role
+from simcore.graphs.merge import merged
 from simcore.graphs.source import decode
 from simcore.inputs import InputError, quote
 from simcore.lessons.gallery import GALLERY
@@ -34,6 +36,7 @@ class Desk:
         self.saved: tuple[int, str] | None = None  # the number of a Save, and its file
         self.earlier: list[dict[str, Any]] = []
         self.undone: list[dict[str, Any]] = []
+        self.before_clicks: list[str] = []  # texts that differ from the present one only by edits to the picture
         self.lock = threading.Lock()  # a page's run may start before the last has stopped
 
     @property
@@ -71,8 +74,8 @@ class Desk:
 
     def _act(self, number: int, action: object) -> None:
         match action:
-            case ["text", str(text)] if text != self.text:
-                self._replace(graph=text)
+            case ["text", str(text), str(base)] if text not in (self.text, base):
+                self._type(text, base)
             case ["example", str(name)] if name in GALLERY:
                 self._replace(example=name, graph=None, term="")
             case ["load", str(name), str(content)]:
@@ -105,15 +108,33 @@ class Desk:
             case ["node", str(name), str(tool)] if tool in ROLE_TOOLS:
                 self._edit(edits.toggle_role, name, ROLE_TOOLS[tool])
 
+    def _type(self, text: str, base: str) -> None:
+        """`base` is what the box held when the typing began. The answer to a click may not have reached it by then."""
+        if base == self.text:
+            return self._replace(graph=text)
+        if base in self.before_clicks:
+            with suppress(InputError):
+                self._replace(graph=work.once(merged, base, self.text, text, slow=False))
+                self.before_clicks = [text]
+                return None
+        self._replace(graph=text)
+        raise InputError(
+            "You began typing before your last change reached the text, and the two could not be joined. "
+            "Your typing is kept. Make that change again, or go back to it with Undo."
+        )
+
     def _edit(self, change: Callable[..., Diagram], *arguments: Any) -> None:
+        before = [*self.before_clicks, self.text]
         self._replace(graph=work.once(edits.edited, self.text, change, *arguments, slow=False))
+        self.before_clicks = before[-MOST_UNDOS:]
 
     def _replace(self, **settings: object) -> None:
         self.earlier = [*self.earlier[1 - MOST_UNDOS :], self.view.pick("example", "graph")]
-        self.undone = []
+        self.undone, self.before_clicks = [], []
         self.view.set(**settings)
 
     def _step(self, source: list[dict[str, Any]], target: list[dict[str, Any]]) -> None:
         if source:
             target.append(self.view.pick("example", "graph"))
+            self.before_clicks = []
             self.view.set(**source.pop())

@@ -11,7 +11,7 @@ const send = (...action) => document.graphOutbox.send(...action);
 function build(parent, { text, largestFile }) {
   const root = parent.appendChild(Object.assign(document.createElement("div"), { className: "nl-text", innerHTML: HTML }));
   const [box, undo, redo, save, load, picker] = root.querySelectorAll("textarea, button, input");
-  box.value = text;
+  box.value = box.base = text; // the base is the text that the typing began from
   box.oninput = () => {
     box.typed = true;
     undo.disabled = false;
@@ -19,7 +19,8 @@ function build(parent, { text, largestFile }) {
   box.onblur = box.commit = () => {
     if (!box.typed) return;
     box.typed = false;
-    send("text", box.value);
+    send("text", box.value, box.base);
+    box.base = box.value;
   };
   box.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) box.commit();
@@ -40,6 +41,7 @@ export default function ({ parentElement, data }) {
   const { box, undo, redo } = parentElement.querySelector(".nl-text") ?? build(parentElement, data);
   if (box.typed || document.graphOutbox?.isAheadOf(data.receipt)) return;
   if (box.value !== data.text) box.value = data.text;
+  box.base = data.text;
   undo.disabled = !data.undo;
   redo.hidden = !data.redo;
 }
