@@ -12,6 +12,7 @@ from simcore.graphs.layout import layout
 from simcore.graphs.paths import Edge
 
 RADIUS = 18
+ARROW_ROOM = 30
 LONGEST_LABEL = 20
 MOST_BENT = 150  # with more arrows than this, all are drawn straight
 BENDS = np.concatenate([np.arange(0, 0.6, 0.04), -np.arange(0.04, 0.6, 0.04)])  # outwards first
@@ -28,6 +29,15 @@ def _stretch(name: str) -> float:
     return max(
         0.0, sum(11 if ord(letter) > 0x2E80 else 6.8 if letter.isupper() else 5.3 for letter in _label(name)) - 11
     )
+
+
+def least_width(diagram: Diagram, height: float) -> float:
+    """The width at which an arrow fits between any two nodes that are about level, in a picture of this height."""
+    places = layout(diagram)
+    points, halves = np.array(list(places.values())), np.array([RADIUS + _stretch(name) for name in places])
+    across, down = np.abs(points[:, None] - points).T
+    level = (down * height < 2.8 * RADIUS) & (across > 0)
+    return float(np.max((halves[:, None] + halves + ARROW_ROOM)[level] / across[level], initial=0))
 
 
 def graph_svg(
@@ -70,7 +80,8 @@ def graph_svg(
         )
     return (
         f'<svg class="nl-graph" viewBox="{box}" data-size="{json.dumps(size)}" role="{"group" if editable else "img"}" '
-        f'aria-label="{escape(description)}">{"".join(plain + lit + nodes)}</svg>'
+        f'style="--nl-width: {box.split()[2]}px" aria-label="{escape(description)}">'
+        f"{''.join(plain + lit + nodes)}</svg>"
     )
 
 

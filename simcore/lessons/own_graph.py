@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simcore.charts.graph import LONGEST_LABEL, graph_svg
+from simcore.charts.graph import LONGEST_LABEL, graph_svg, least_width
 from simcore.charts.intervals import SHOWN, interval_data
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import layers
@@ -52,7 +52,8 @@ def picture_size(diagram: Diagram) -> tuple[float, float]:
         width = max(400, 0.85 * pitch * math.sqrt(len(names)))
         return width, max(260, width * 0.7)
     columns = layers(diagram)
-    return max(400, pitch * (len(columns) - 1)), max(260, 62 * max(map(len, columns)), 22 * len(columns))
+    height = max(280, 62 * max(map(len, columns)), 22 * len(columns))
+    return max(400, 50 * (len(columns) - 1), min(pitch * (len(columns) - 1), least_width(diagram, height))), height
 
 
 def picture(diagram: Diagram, effect: Collection[Edge] = (), bias: Collection[Edge] = ()) -> str:

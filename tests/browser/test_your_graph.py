@@ -7,14 +7,11 @@ from playwright.sync_api import expect
 from simcore import read_graph
 from simcore.graphs.link import to_link
 from tests import harness
+from tests.browser import haste
 from tests.browser.actions import downloaded, first_screen_bottom, scrolls_sideways
 
 AWKWARD = r'"<b>x</b>" [e]; "=1+1" [o]; "a\"b" [a]; "*x*"; "<b>x</b>" <- "*x*" -> "=1+1" <- "a\"b"'
 SMALL = 'X [exposure, pos="0,1"]\nY [outcome, pos="2,1"]\nZ [pos="1,0"]\nZ -> X -> Y\n'
-SLOW_SOCKET = """(delay) => {
-    const send = WebSocket.prototype.send;
-    if (delay) WebSocket.prototype.send = function (message) { setTimeout(send.bind(this, message.slice()), delay); };
-}"""
 
 
 def node(page, name):
@@ -51,11 +48,11 @@ def finish(page):
     harness.settle(page)
 
 
-@pytest.fixture(params=[0, 300], ids=["at once", "300 ms away"])
+@pytest.fixture(params=haste.LATENCIES, ids=["at once", "300 ms away"])
 def hurried(request, server, visit):
     """A touch screen on a small graph, with that much latency in each round trip."""
     page = visit(f"{server.url}/your-graph?graph={to_link(SMALL)}", has_touch=True)
-    page.evaluate(SLOW_SOCKET, request.param)
+    haste.delayed(page, request.param)
     expect(node(page, "Z")).to_be_visible()
     return page
 
@@ -194,6 +191,41 @@ def test_an_answer_to_earlier_text_leaves_later_typing_alone(hurried):
     page.keyboard.type("B -> Y")
     expect(node(page, "A")).to_be_visible()
     expect(box(page)).to_have_value(f"{SMALL}A -> Y\nB -> Y")
+
+
+def test_typing_before_a_click_is_answered_keeps_both(hurried):
+    page = hurried
+    with haste.answers_held(page):
+        tap(page, node(page, "Z"))
+        append(page, "A -> Y\n")
+        page.keyboard.press("Control+Enter")
+        page.keyboard.insert_text("B -> Y  # mine\n")
+    expect(node(page, "A")).to_be_visible()
+    page.keyboard.press("Control+Enter")
+    finish(page)
+    graph = read_graph(box(page).input_value())
+    assert (graph.having("adjusted"), [link.source for link in graph.links]) == (("Z",), [*"ZXAB"])
+    assert graph.comments[0].text == "mine"
+
+    with haste.answers_held(page):
+        tap(page, node(page, "Z"))
+        append(page, "C ->")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("could not be joined")).to_be_visible()
+    expect(box(page)).to_have_value(re.compile("C ->$"))
+
+
+@pytest.mark.parametrize(("stem", "scrolls"), [("v", False), ("a_rather_long_name_", True)])
+def test_a_deep_graph_can_be_tapped_on_a_phone_and_fits_a_projector(server, visit, stem, scrolls):
+    names = [f"{stem}{i}" for i in range(9)]
+    address = f"{server.url}/your-graph?graph={to_link(' -> '.join(names))}"
+    phone = visit(address, 375, 740, has_touch=True)
+    assert min(node(phone, name).bounding_box()["height"] for name in names) >= 24  # WCAG's least target
+    assert phone.locator(".nl-editor:has(svg)").evaluate("box => box.scrollWidth > box.clientWidth") == scrolls
+    assert not scrolls_sideways(phone)
+    node(phone, names[-1]).tap()
+    expect(phone.get_by_role("alert")).to_contain_text("Click the outcome")
+    assert first_screen_bottom(visit(address)) <= 720
 
 
 def test_names_and_coefficients_typed_quickly_all_arrive_apart(hurried):
