@@ -8,8 +8,25 @@ import streamlit as st
 from simcore.export import csv_of
 from simcore.ui import work
 from simcore.ui.host import is_host
+from simcore.ui.live import component
 
 GUEST_ROWS = 100_000
+TURN = "downloads.turn"
+
+
+def hold_clicks(page: str) -> None:
+    """Goes before every page. web/downloads.js holds a click until a later run has drawn the button again."""
+    turn = component("downloads")(key="nl-downloads", on_turn_change=lambda: None).get("turn")
+    if isinstance(turn, int) and turn > st.session_state.get(TURN, 0):
+        if view := st.session_state.get(f"view.{page}"):
+            view.changed = True  # the address that came with the click may be older than the settings
+        st.session_state[TURN] = turn
+
+
+def file_button(label: str, file_name: str, content: Callable[[], str | bytes], key: str, mime: str | None) -> None:
+    """Every download goes through here: the mark after the button says which clicks its run has heard of."""
+    st.download_button(label, content, file_name, mime, key=f"download-{key}", on_click="ignore")
+    st.html(f'<span class="nl-turn" data-turn="{st.session_state.get(TURN, 0)}"></span>')
 
 
 def download(
@@ -25,4 +42,4 @@ def download(
         st.caption(about, width="content")
     else:
         content = work.deferred(csv_of, table, slow=slow and callable(table))
-        st.download_button(label, content, f"{name}.csv", "text/csv", key=f"download-{name}", on_click="ignore")
+        file_button(label, f"{name}.csv", content, key=name, mime="text/csv")

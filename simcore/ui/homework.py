@@ -10,7 +10,7 @@ from simcore.inputs import InputError
 from simcore.lessons.exercises import EXERCISES, answers, is_right
 from simcore.lessons.handout import Takeaway
 from simcore.ui import work
-from simcore.ui.downloads import download
+from simcore.ui.downloads import download, file_button
 from simcore.ui.settings import number_box
 from simcore.ui.view import View
 from simcore.ui.widgets import notice, prose
@@ -42,7 +42,7 @@ def exercises(view: View) -> None:
 
 
 def _file(label: str, name: str, content: Callable[[], str | bytes]) -> None:
-    st.download_button(label, work.deferred(content), name, key=f"download-{name}", on_click="ignore")
+    file_button(label, name, work.deferred(content), key=name, mime=None)
 
 
 def take_away(taken: Takeaway, name: str) -> None:

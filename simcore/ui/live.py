@@ -29,17 +29,21 @@ def live_controls(view: View, sizes: Sequence[int], checkboxes: Mapping[str, str
     `n` stands in for a size that the slider does not have.
     """
     labels, key = dict(checkboxes or {}), f"{view.page}.live"
-    names = ("n", *labels)
+    names, turn = ("n", *labels), f"{key}.turn"
+
+    def last_release() -> dict[str, Any]:
+        sent = st.session_state.get(key, {}).get("released")
+        return sent if isinstance(sent, dict) else {}
 
     def released() -> None:
-        if isinstance(sent := st.session_state[key].get("released"), dict):
-            st.session_state[f"{key}.turn"] = sent.get("turn")
+        if (sent := last_release()) and sent.get("turn") != st.session_state[turn]:
             view.set(**{name: sent.get(name) for name in names})
+            st.session_state[turn] = sent.get("turn")
 
+    st.session_state.setdefault(turn, last_release().get("turn"))  # one sent to an earlier session is in the address
     data = {"sizes": list(sizes), "labels": labels, "values": view.pick(*names) | {"n": n or view["n"]}}
-    component("controls")(
-        key=key, data=data | {"turn": st.session_state.get(f"{key}.turn")}, on_released_change=released
-    )
+    component("controls")(key=key, data=data | {"turn": st.session_state[turn]}, on_released_change=released)
+    view.drawn[key] = None, released  # Streamlit abandons the callback when a click follows at once
 
 
 def live(html: LiveHtml | str, key: str) -> None:

@@ -11,6 +11,7 @@ import streamlit as st
 from simcore.database import StorageError
 from simcore.inputs import InputError
 from simcore.ui import adjustments, work
+from simcore.ui.downloads import hold_clicks
 from simcore.ui.host import ACCESS
 from simcore.ui.jobs import queue
 from simcore.ui.warm import warm_up
@@ -24,6 +25,7 @@ def show(pages: Sequence[Any]) -> None:
     page = st.navigation(list(pages), position="top")
     st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=web_text("icon.svg"), layout="wide")
     st.html(f"<style>{web_text('style.css')}</style>")
+    hold_clicks(page.url_path)
     st.session_state[LARGE] = False
     _drawing.add(threading.get_ident())
     try:

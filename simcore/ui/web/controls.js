@@ -20,7 +20,7 @@ function build(parent, labels) {
   return root;
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function ({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".nl-controls") ?? build(parentElement, data.labels);
   const { slider, boxes, readout } = root;
 
@@ -76,6 +76,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
     root.turn = Date.now();
     const released = { ...publish(), turn: root.turn };
     clearTimeout(root.timer); // let the repaint come first, and a held arrow key send once
-    root.timer = setTimeout(() => setTriggerValue("released", released), 60);
+    root.timer = setTimeout(() => setStateValue("released", released), 60);
   };
 }
