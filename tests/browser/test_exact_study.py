@@ -42,6 +42,7 @@ def test_a_job_shows_results_as_they_arrive_and_can_be_cancelled_resumed_and_del
     first = page.locator(".nl-table").inner_text()
     assert "Published" in first
     expect(page.locator(".nl-table")).not_to_have_text(first, use_inner_text=True)
+    assert "rhat" in pd.read_csv(downloaded(page, "Download every fit"))  # while the page refreshes itself
     for label, state in (("Cancel", "Cancelled, keeping"), ("Resume", "Running"), ("Cancel", "Cancelled, keeping")):
         page.get_by_role("button", name=label).click()
         expect(page.get_by_text(state)).to_be_visible()
