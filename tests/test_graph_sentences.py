@@ -16,6 +16,7 @@ from simcore.lessons import own_graph, verdicts
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
 WRONG_SIGN = "v0 [e, binary]; v1 [o, binary]; v2 [a]; v2 -> v0 [beta=3]; v2 -> v1 [beta=3]; v0 -> v1 [beta=-0.3]"
+CONFOUNDED_MEDIATOR = "v0 [e]; v1 [o]; v2 [a]; v0 -> v2 -> v1; v0 -> v1; v3 -> {v2 v1}; v4 -> v1"
 NO_BIAS_IN_THE_DIRECT_EFFECT = "v0 [e]; v1 [o]; v2 [a]; v0 -> v2 -> v1; v0 <- v3 [beta=0]; v3 -> v1"
 
 
@@ -37,18 +38,29 @@ GRAPHS = st.integers(0, 10**9).map(graph_from)
 @settings(max_examples=150)
 @given(GRAPHS)
 @example(WRONG_SIGN)
+@example(CONFOUNDED_MEDIATOR)
+@example("v0 [e]; v1 [o]; v2 -> {v0 v3}; v0 -> v3 -> v1")
 @example(NO_BIAS_IN_THE_DIRECT_EFFECT)
 def test_each_card_is_true_of_its_figures_and_its_remedy_works(text):
     study = OwnGraph(text)
     for row in study.rows:
         effects = {"total": row.total_effect, "direct": row.direct_effect}
         title, meaning = verdicts.title(row), verdicts.meaning(row, study)
-        if claim := re.search("(roughly )?its (total|direct) effect", title):
+        if claim := re.search("(roughly )?its (total|direct) effect$", title):
             assert row.limit == pytest.approx(effects[claim[2]], rel=0.1 if claim[1] else 1e-9, abs=1e-12)
         equal = re.search("happens to equal its (.*?) effect", meaning)
         for name, effect in effects.items() if row.verdict.path else ():
             assert bool(equal and name in equal[1]) == math.isclose(row.limit, effect, abs_tol=1e-12)
         assert ("wrong sign" in meaning) == (not row.verdict.path and row.limit * row.direct_effect < 0)
+
+        causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
+        blamed = re.search("is open: (.*?) (?:is|are) not in the regression", meaning)
+        assert not (blamed and causal & set(re.findall(r"v\d", blamed[1])))
+        if needed := verdicts.additions_for_direct_effect(row, study):
+            others = {*study.regression.terms, *needed} - {row.term}
+            mended = OwnGraph(edits.regress(read_graph(text), row.term, others)).rows[0]
+            assert mended.verdict.kind == "direct"
+            assert mended.direct_effect == pytest.approx(row.direct_effect, abs=0.01) or mended.approximate
 
         remedy = verdicts.remedy(row, study)
         add, remove = (re.search(f"{verb} (.*?)(?:, and remove| to identify)", remedy) for verb in ("Add", "emove"))
@@ -62,11 +74,25 @@ def test_each_card_is_true_of_its_figures_and_its_remedy_works(text):
 def test_a_coefficient_of_the_wrong_sign_is_not_called_roughly_the_effect():
     cards = plain(own_graph.board(WRONG_SIGN, "", 0, 10, 0.95, "total").cards)
     assert re.search("v0 : biased by the straight-line fit.*has the wrong sign", cards)
+    assert "a straight line misses it" in " ".join(verdicts.graph_notes(OwnGraph(WRONG_SIGN)))
+
+
+def test_a_mediators_harm_is_not_blamed_on_the_straight_line_alone():
+    (row, _) = OwnGraph("X [e, binary]; Y [o, binary]; M [a]; X -> M -> Y [beta=2]; X -> Y [beta=1]").rows
+    assert verdicts.title(row).startswith("at best its direct effect")
+
+
+def test_against_the_direct_effect_the_remedy_is_for_the_direct_effect():
+    study = OwnGraph(CONFOUNDED_MEDIATOR, against="direct")
+    assert "For its direct effect, adjust for v3 too." in verdicts.remedy(study.rows[0], study)
 
 
 def test_a_direct_effect_that_runs_through_an_unadjusted_mediator_says_so():
     study = OwnGraph("X [e]; Y [o]; A [a]; X -> {A M} -> Y")
     assert "includes the paths through M" in verdicts.meaning(study.rows[0], study)
+    alone = OwnGraph("X [e]; Y [o]; X -> M -> Y", against="direct")
+    assert "includes the paths through M" in verdicts.meaning(alone.rows[0], alone)
+    assert "Direct effect" not in verdicts.figures(alone.rows[0], alone)
 
 
 @settings(max_examples=25)

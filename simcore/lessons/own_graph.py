@@ -82,7 +82,9 @@ def cards(study: OwnGraph, chosen: Row, notes: Sequence[str]) -> str:
     parts = [f'<p class="nl-card-notes">{escape(" ".join([*notes, origin]))}</p>']
     for row in study.rows:
         body = _button(f"<b>{escape(row.term)}</b>: {verdicts.title(row)}", "term", row.term, pressed=row is chosen)
-        figures = (f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in verdicts.figures(row).items())
+        figures = (
+            f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in verdicts.figures(row, study).items()
+        )
         body += f"<dl>{''.join(figures)}</dl>{stamp}"
         if row is chosen:
             body += f"<p>{escape(verdicts.meaning(row, study))}</p>"
@@ -153,7 +155,9 @@ def simulation(study: OwnGraph, terms: Sequence[str], progress: Progress = no_pr
     kinds, truth = {row.term: verdicts.kind(row) for row in study.rows}, f"{study.against} effect"
 
     def role(cell: Any) -> str:
-        return ROLES[kinds[cell.term]]
+        return (
+            "direct, poor fit" if (kinds[cell.term], cell.verdict) == ("missed", "direct") else ROLES[kinds[cell.term]]
+        )
 
     return Simulation(
         pd.DataFrame(columns | _fewer_sets(study)),

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection
 
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.model import StructuralModel
@@ -23,14 +24,19 @@ def kind(row: Row) -> str:
 
 def title(row: Row) -> str:
     if kind(row) == "missed":
-        return "biased by the straight-line fit"
+        missed = "biased by the straight-line fit"
+        return missed if row.verdict.kind == "total" else f"at best its direct effect, and {missed}"
     text = TITLES[row.verdict.kind]
     return text if row.verdict.path or row.limit == row.direct_effect else text.replace("its", "roughly its")
 
 
-def why_open(path: Path, model: StructuralModel) -> str:
-    """Why association flows along a path: one clause for each kind of node on it."""
-    between = [name for name in dict.fromkeys(path.nodes[1:-1]) if name not in (*path.colliders, path.nodes[-1])]
+def why_open(path: Path, model: StructuralModel, causal: Collection[str] = ()) -> str:
+    """Why association flows along a path: one clause for each kind of node on it.
+
+    Nodes on the term's `causal` paths are not blamed, since adjusting for them would do harm.
+    """
+    blameless = {*path.colliders, path.nodes[-1], *causal}
+    between = [name for name in dict.fromkeys(path.nodes[1:-1]) if name not in blameless]
     hidden = [name for name in between if model.node(name).hidden]
     clauses = [
         f"{listed(names)} {'is' if len(names) == 1 else 'are'} {state}"
@@ -51,7 +57,8 @@ def why_open(path: Path, model: StructuralModel) -> str:
 def meaning(row: Row, study: OwnGraph) -> str:
     verdict, outcome = row.verdict, study.regression.outcome
     if verdict.path:
-        parts = [f"The path {verdict.path} is open: {why_open(verdict.path, study.diagram.model)}.", *_accidents(row)]
+        reason = why_open(verdict.path, study.diagram.model, study.dag.on_causal_paths(row.term, outcome))
+        parts = [f"The path {verdict.path} is open: {reason}.", *_accidents(row)]
     elif verdict.kind == "total":
         parts = [f"Every non-causal path to {outcome} is blocked, and no causal one is disturbed."]
     else:
@@ -61,14 +68,14 @@ def meaning(row: Row, study: OwnGraph) -> str:
             f"regression holds {'it' if one else 'them'} fixed. Any effect that passes through is left out."
         ]
     if not verdict.path and row.limit != row.direct_effect:
-        gap = (
-            "has the wrong sign"
-            if row.limit * row.direct_effect < 0
-            else f"is {number(abs(row.limit - row.direct_effect))} off"
+        gap = f"is {number(abs(row.limit - row.direct_effect))} off its {verdict.kind} effect"
+        if row.limit * row.direct_effect < 0:
+            gap = f"has the wrong sign for its {verdict.kind} effect"
+        parts.append(f"Binary variables bend the relations, so a straight line's coefficient {gap}.")
+    if "direct" in (verdict.kind, study.against) and (unheld := _unheld_mediators(row, study)):
+        parts.append(
+            f"“Direct” means with the other terms fixed, so it includes the paths through {shortlist(unheld)}."
         )
-        parts.append(f"But binary variables bend the relations, and a straight line's coefficient {gap}.")
-    if verdict.kind != "total" and (unheld := _unheld_mediators(row, study)):
-        parts.append(f"Its direct effect includes the paths through {shortlist(unheld)}, which no term holds fixed.")
     return " ".join(parts)
 
 
@@ -88,9 +95,11 @@ def _unheld_mediators(row: Row, study: OwnGraph) -> list[str]:
     return sorted((after & before) - {row.term, outcome})
 
 
-def figures(row: Row) -> dict[str, str]:
-    about = "≈ " * row.approximate
-    values = {"Coefficient's limit": row.limit, "Total effect": row.total_effect, "Direct effect": row.direct_effect}
+def figures(row: Row, study: OwnGraph) -> dict[str, str]:
+    """Beside the picture, “direct” would be read as the arrow alone, so it is used only where the two agree."""
+    about = "≈ " if row.approximate else ""
+    direct = "Other terms fixed" if _unheld_mediators(row, study) else "Direct effect"
+    values = {"Coefficient's limit": row.limit, "Total effect": row.total_effect, direct: row.direct_effect}
     return {name: about + number(value) for name, value in values.items()}
 
 
@@ -102,6 +111,8 @@ def remedy(row: Row, study: OwnGraph) -> str:
         parts.append(
             f"This is a mediator: adjusting for it can shrink {exposure}'s coefficient, enlarge it or flip it."
         )
+    if study.against == "direct" and (needed := additions_for_direct_effect(row, study)):
+        parts.append(f"For its direct effect, adjust for {listed(needed)} too.")
     if not row.minimal_sets:
         parts.append("No adjustment gives its total effect. Another design, such as an instrument, still might.")
         return " ".join(parts)
@@ -127,6 +138,22 @@ def repair(row: Row, study: OwnGraph) -> tuple[list[str], list[str]]:
         if term not in kept and study.dag.verdict(row.term, study.regression.outcome, [*kept, term]).kind == "total":
             kept.append(term)
     return [name for name in nearest if name not in others], [term for term in others if term not in kept]
+
+
+def additions_for_direct_effect(row: Row, study: OwnGraph) -> list[str]:
+    """What would close a row's open paths with its mediators still held fixed. Empty if nothing would."""
+    dag, terms, outcome = study.dag, study.regression.terms, study.regression.outcome
+    if not (row.verdict.path and row.verdict.mediators):
+        return []
+    causes = reachable(dag.parents, [*terms, outcome]) - reachable(dag.children, [row.term]) - {*terms, outcome}
+    added = [v.name for v in study.diagram.variables if v.name in causes and v.role != "latent"]
+    if dag.verdict(row.term, outcome, [*terms, *added]).path:
+        return []
+    for name in list(added):
+        fewer = [other for other in added if other != name]
+        if not dag.verdict(row.term, outcome, [*terms, *fewer]).path:
+            added = fewer
+    return added
 
 
 def decline(row: Row, study: OwnGraph) -> str:
@@ -161,6 +188,12 @@ def reading_notes(diagram: Diagram) -> list[str]:
 def method_notes(study: OwnGraph) -> list[str]:
     """Where the numbers come from."""
     notes = []
+    for row in study.rows:
+        if kind(row) == "missed":
+            notes.append(
+                f"The graph identifies {row.term}'s {row.verdict.kind} effect, {number(row.direct_effect)}, but a "
+                f"straight line misses it: the coefficient settles at {number(row.limit)}."
+            )
     if chosen := made_up(study.diagram):
         notes.append(f"Coefficients made up, as the graph gives no beta: {'; '.join(chosen)}.")
     if study.regression.model.binary_nodes:
