@@ -78,3 +78,21 @@ def test_a_student_cannot_download_past_the_limit_on_rows(monkeypatch, tab, labe
     page = open_page("double_robust", replicates=replicates, tab=tab)
     assert any(label in button.proto.label for button in page.get("download_button")) == offered
     assert ("112,000 rows" in words(page)) != offered
+
+
+def test_two_scenarios_with_the_same_right_model_are_named_apart():
+    assert re.search("propensity clipped.*propensity wrong", comparison(DoubleRobust(bound=0.3)).widths)
+
+
+@pytest.mark.parametrize(("bound", "blamed"), [(0, True), (0.1, False)])
+def test_wild_datasets_are_blamed_only_where_there_are_some(bound, blamed):
+    taken = takeaways.of_hard_case(DoubleRobust(design="kang-schafer", bound=bound, replicates=300))
+    assert ("such datasets dominate" in taken.results) == blamed
+
+
+def test_the_room_says_what_a_round_will_take_from_the_lessons_page():
+    lesson = open_page("double_robust", confounding=1, tab="exercises")
+    room = open_page("room")
+    room.session_state["view.double-robust"] = lesson.session_state["view.double-robust"]
+    room.selectbox(key="room.lesson").set_value("Double robustness").run()
+    assert "hidden confounder U of strength 1" in room.text[0].value

@@ -64,6 +64,7 @@ def test_every_scenarios_conclusion_is_true_of_both_estimators_at_this_n(study):
             continue
         assert cells.coverage.notna().all()
         assert ("too few fitted" in text) == (fitted < 30)
+        assert fitted >= 30 or "lost in the noise" not in text
         for name in cells.index if fitted >= 30 else ():
             assert_reads_as(re.search(rf"(\S+%) for {name}", text)[1], cells.coverage[name])
             assert (f"in the {fitted:,} datasets that could" in text) == (fitted < 0.9 * study.replicates)
@@ -104,6 +105,7 @@ def test_every_scenarios_conclusion_is_true_of_both_estimators_at_this_n(study):
         (("wrong", "right"), {"propensity_interaction": -2}, r"not for its interval.*\d% too narrow"),
         (("wrong", "right"), {"n": 500, "steepness": 5}, "not enough at this n.*overlap this poor.*for TMLE"),
         (("wrong", "wrong"), {}, "both fail.*−0.139 and −0.134"),
+        (("wrong", "wrong"), {"n": 100}, "both fail.*91% for AIPW and 90% for TMLE"),
         (("wrong", "wrong"), {"n": 10**6, "steepness": 6}, "both are biased.*lost in the noise"),
         (("wrong", "wrong"), {"outcome_interaction": 0}, "One right model.*“wrong” outcome model is now right"),
         (("right", "wrong"), {"bound": 0.3}, "both models wrong.*The bound clips"),

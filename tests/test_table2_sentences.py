@@ -56,7 +56,7 @@ def test_the_conclusion_and_the_scores_are_true_of_the_summary(study):
     kinds = {term: dag.verdict(term, "Y", study.terms).kind for term in study.terms}
     total = named("Only TERMS's row gives a total effect", text)
     direct = named("TERMS's row gives only a direct effect", text)
-    failing, hidden = named("TERMS (?:is|are) biased:", text), named("TERMS (?:is|are) biased, but", text)
+    failing, hidden = named("TERMS (?:is|are) biased:", text), named("TERMS (?:is|are) biased[,.]", text)
     cancelled = named("For TERMS, open paths happen to cancel", text)
     for kind, terms in (("total", total), ("direct", direct), ("biased", failing | hidden | cancelled)):
         assert terms == {term for term in kinds if kinds[term] == kind}
@@ -64,7 +64,8 @@ def test_the_conclusion_and_the_scores_are_true_of_the_summary(study):
     assert failing == set(re.findall('failing" data-name="(.)"', scores))
     for term in failing:
         assert cells.coverage_high[term] < study.level
-        assert study.level - cells.expected_coverage[term] > (study.level - cells.coverage[term]) / 2
+        assert study.level - cells.expected_coverage[term] > 2 * (study.level * (1 - study.level) / fitted) ** 0.5
+    assert fitted >= 30 or "lost in the noise" not in text
     for term in hidden if fitted >= 100 else ():
         assert not max(cells.coverage[term], cells.expected_coverage[term]) < 0.7 * study.level - 0.01
     for term in named("For TERMS, the gap from", text):

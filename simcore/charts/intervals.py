@@ -40,7 +40,7 @@ def interval_data(
     }
     power = 10 ** np.floor(np.log10(scale))
     tick = power * np.select([scale >= 5 * power, scale >= 2 * power], [5, 2], 1)
-    ticks = keys | {"tick": tick, "at": EDGE * tick / scale}
+    ticks = keys | {"tick": tick, "at": EDGE * tick / scale, "datasets": np.full(len(tick), truth.shape[1])}
     return {"intervals": pack(intervals), "ticks": pack({name: column[drawn] for name, column in ticks.items()})}
 
 
@@ -110,7 +110,8 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: boo
         named("ticks")
         .transform_filter(f"{at_live(*by)} && datum.panel == 0")
         .transform_calculate(
-            note="pitch > 120 ? 'Estimate − truth in the first ' + shown + ' datasets' : 'first ' + shown"
+            count="min(shown, datum.datasets)",
+            note="pitch > 120 ? 'Estimate − truth in the first ' + datum.count + ' datasets' : 'first ' + datum.count",
         )
         .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=alt.ExprRef("type_size"))
         .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")

@@ -1,5 +1,6 @@
 """What a cell's coverage shows, and what it is too noisy to show. Every lesson's sentences judge it here."""
 
+import math
 from typing import Any
 
 from scipy.special import bdtr
@@ -24,8 +25,10 @@ def falls_short(cell: Any, level: float) -> bool:
 
 
 def short_as_predicted(cell: Any, level: float) -> bool:
-    """Short of the level, with theory accounting for most of the gap. Otherwise chance could take the blame."""
-    return falls_short(cell, level) and bool(cell.expected_coverage < (level + cell.coverage) / 2)
+    """Short of the level, where theory expects a gap of over two Monte Carlo errors. A smaller one is mostly chance."""
+    if not falls_short(cell, level):
+        return False
+    return bool(level - cell.expected_coverage > 2 * math.sqrt(level * (1 - level) / cell.replicates))
 
 
 def short_of_theory(cell: Any, level: float) -> bool:

@@ -116,7 +116,7 @@ def _biased(cells: list[Any], study: DoubleRobust) -> tuple[str, str]:
     else:
         headline = f"With both models wrong, both {'are biased' if hidden else 'fail'}."
     text = f"They settle {number(aipw.limit_bias)} and {number(tmle.limit_bias)} from the truth"
-    if not hidden:
+    if not hidden or coverage.too_few(aipw):
         return headline, f"{text}, so as n grows coverage falls to 0."
     return headline, f"{text}. For {_names(hidden)} that is still lost in the noise, but enough data would show it."
 

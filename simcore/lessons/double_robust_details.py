@@ -47,9 +47,7 @@ def widths(study: DoubleRobust, cells: pd.DataFrame) -> str:
     ]
     if not found:
         return ""
-    clauses = dict.fromkeys(
-        f"{width_verdict(ratio)} with only the {models.right[0]} model right" for models, ratio in found
-    )
+    clauses = dict.fromkeys(f"{width_verdict(ratio)} ({str(models).lower()})" for models, ratio in found)
     text = f"In large samples AIPW's intervals are {listed(clauses)}."
     if any(abs(ratio - 1) >= NOTICEABLE for _, ratio in found):
         return f"**A robust estimate does not make a robust interval.** {text}"
@@ -249,13 +247,17 @@ def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
     if (fitted := min(right.replicates.min(), wrong.replicates.min())) < FEW:
         return f"There are too few fitted datasets ({fitted}) to show a typical error.", "Raise the replicates."
     typical, rmse = wrong.median_abs_error, wrong.rmse
+    weight = number(wrong.max_largest_weight["aipw"], 0)
+    if rmse["aipw"] > 2 * typical["aipw"]:
+        weights = f"There one row got a weight of {weight}, and a few such datasets dominate a mean."
+    else:
+        weights = f"There no row got a weight above {weight}, so the error is not down to a few wild datasets."
     return (
         f"AIPW's typical (median absolute) error is {number(right.median_abs_error['aipw'], 2)} with both models "
         f"right and {number(typical['aipw'], 2)} with both wrong.",
-        f"There the wrong propensity model gave one row a weight of {number(wrong.max_largest_weight['aipw'], 0)}. A "
-        f"few such datasets can dominate a mean: the RMSE is {number(rmse['aipw'], 1)} for AIPW, "
-        f"{number(rmse['tmle'], 1)} for this lesson's linear TMLE, and {number(rmse['bounded_tmle'], 1)} for the "
-        "bounded TMLE that is used in practice, which cannot leave the outcome's range.",
+        f"{weights} The RMSE is {number(rmse['aipw'], 1)} for AIPW, {number(rmse['tmle'], 1)} for this lesson's linear "
+        f"TMLE, and {number(rmse['bounded_tmle'], 1)} for the bounded TMLE that is used in practice, which cannot "
+        "leave the outcome's range.",
     )
 
 

@@ -106,7 +106,8 @@ def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
     if failing:
         parts.append(f"{_names(failing)} {_be(failing)} biased: more data narrows the intervals around wrong values.")
     if lurking:
-        parts.append(f"{_names(lurking)} {_be(lurking)} biased, but here that is lost in the noise.")
+        unseen = "" if coverage.too_few(treatment) else ", but here that is lost in the noise"
+        parts.append(f"{_names(lurking)} {_be(lurking)} biased{unseen}.")
     if cancelled:
         parts.append(f"For {_names(cancelled)}, open paths happen to cancel in this one world.")
     return headline, " ".join(parts), footnote

@@ -63,12 +63,12 @@ def end_of_first_screen(view: View) -> None:
         st.stop()
 
 
-def changed_world(view: View, *names: str) -> None:
-    """Says how the page's one world differs from the usual, since a control far below may have changed it."""
+def changed_world(view: View, *names: str, scope: str = "Changed for the whole page") -> None:
+    """Says how the world differs from the usual one, since a control that is out of sight may have changed it."""
     usual = view.defaults(*names)
     if changed := [phrase(name, view[name]) for name in names if view[name] != usual[name]]:
         with st.container(horizontal=True, vertical_alignment="center", key="nl-changes"):
-            st.text(f"Changed for the whole page: {'; '.join(changed)}.")
+            st.text(f"{scope}: {'; '.join(changed)}.")
             st.button("Reset", size="small", on_click=lambda: view.set(**usual))
     else:
         st.container(key="nl-changes")  # so that what follows keeps its place

@@ -17,6 +17,7 @@ from simcore.studies.double_robust import DoubleRobust
 from simcore.studies.table2 import Table2
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
+from simcore.ui.frame import changed_world
 from simcore.ui.host import host_only, shared
 from simcore.ui.host_widgets import damaged_rows, delete_button, record_row
 from simcore.ui.http import base_path
@@ -25,6 +26,7 @@ from simcore.ui.settings import double_robust_settings, table2_settings
 from simcore.ui.view import View, view_of
 
 FOCUS = {"Table 2": "Z", "Double robustness": "aipw"}  # each lesson's usual term or estimator to predict for
+SETTINGS = {"Table 2": table2_settings, "Double robustness": double_robust_settings}
 BOXES = {
     "Table 2": {"confounded": "U → Z"},
     "Double robustness": dict(zip(BROKEN, ["Propensity wrong", "Outcome wrong"], strict=True)),
@@ -73,9 +75,7 @@ def _ask_for_address(room: Room) -> None:
 
 
 def _view(name: str) -> View:
-    if name == "Table 2":
-        return view_of("table2", table2_settings())
-    return view_of("double-robust", double_robust_settings())
+    return view_of("table2" if name == "Table 2" else "double-robust", SETTINGS[name]())
 
 
 def _predictable(name: str) -> tuple[str, ...]:
@@ -96,6 +96,8 @@ def next_round(room: Room) -> None:
             st.checkbox(label, **view.bind(setting))
         open_round = attempt("open", host_only(lambda: room.open(_chosen_design(), after=last)))
         st.button("Open a round", key=f"open-after-{last}", type="primary", on_click=open_round)
+    unusual = [each for each in SETTINGS[name]() if each not in ("n", "replicates", "seed", *BOXES[name])]
+    changed_world(view, *unusual, scope="From the lesson's page")
     show_problem("open")
 
 
