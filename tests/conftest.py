@@ -1,7 +1,7 @@
 import os
+import sys
 
 import pytest
-import streamlit
 from hypothesis import settings
 
 from simcore.exact import toolchain
@@ -19,9 +19,9 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def no_page_links(monkeypatch):
-    """A link between pages needs the navigation, which only the browser tests' real server has."""
-    monkeypatch.setattr(streamlit, "page_link", lambda *args, **kwargs: None)
+def own_main_module(monkeypatch):
+    """AppTest leaves its page behind as `__main__`, which every worker process started later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")
