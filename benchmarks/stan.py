@@ -75,5 +75,6 @@ def main() -> None:
         page.wait_for_timeout(5000)
         busy = statistics.median(seed_to_repaint(page, seed) for seed in range(30, 45))
         running = Store().job(job)
+        Store().delete(job)  # or the next benchmark's server would resume it
         assert running and running.state == "running" and running.done
         report("an uncached click while a job runs", busy / idle, "×", f"{busy:.0f} ms against {idle:.0f} ms", most=1.5)

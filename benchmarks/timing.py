@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 
 from simcore.cli import main
+from simcore.studies.own_graph import explanation
 
 _seeds = itertools.count(100)
 
@@ -27,7 +28,8 @@ def command_seconds(*arguments: str, repeats: int = 101) -> float:
     """The command's entry point with its imports done. A new seed each time makes it miss the cache and fill it."""
 
     def run() -> None:
-        with contextlib.redirect_stdout(io.StringIO()):
+        explanation.cache_clear()
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             if main([*arguments, "--format", "csv", "--seed", str(next(_seeds))]):
                 raise RuntimeError(f"{arguments} was refused")
 

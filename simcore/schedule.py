@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 HOST = "the host"  # the visitor who goes first
-TRIAL = 0.5  # seconds of CPU, after which a task is known to be long
+TRIAL = 1.0  # seconds of CPU, after which a task is known to be long. The usual hard case needs most of it
 
 # A doubtful task has not had its trial yet, but its caller called it slow, or the last of its kind was long.
 Length = Literal["quick", "doubtful", "long"]

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import os
 import shutil
 import signal
@@ -25,7 +26,8 @@ from simcore.worker import WorkerDied
 WORKERS = Whole("workers", 1, 64)
 MOST_CRASHES = 3  # in a row, with no fit finished between them
 LEAST_FREE = 20 * 2**20  # bytes. With less, a failure is put down to the disk
-LONGEST_PAUSE, TURN = 1.5, 0.5  # seconds: a job runs for a turn after each longest pause, however busy the pages are
+LONGEST_PAUSE, TURN = 4.5, 0.5  # seconds: a job runs for a turn after each longest pause, however busy the pages are
+LULL = 0.1  # seconds of calm before it resumes. In a full room the next click comes sooner than that
 
 log = logging.getLogger(__name__)
 
@@ -142,11 +144,14 @@ class Queue:
 
     def _pace(self, process: subprocess.Popen[bytes]) -> None:
         """Pause and resume the fits, until the runner ends or the queue stops."""
-        paused, last_calm = False, time.monotonic()
+        paused, last_calm, last_crowded = False, time.monotonic(), -math.inf
         while process.poll() is None and not self._stop.wait(0.01):
-            if not (crowded := self._pause_while()):
-                last_calm = time.monotonic()
-            pause = crowded and (time.monotonic() - last_calm) % (LONGEST_PAUSE + TURN) < LONGEST_PAUSE
+            now = time.monotonic()
+            if self._pause_while():
+                last_crowded = now
+            if not (crowded := now < last_crowded + LULL):
+                last_calm = now
+            pause = crowded and (now - last_calm) % (LONGEST_PAUSE + TURN) < LONGEST_PAUSE
             if pause != paused:
                 paused = pause
                 signal_group(process.pid, signal.SIGTSTP if paused else signal.SIGCONT)

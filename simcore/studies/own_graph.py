@@ -122,7 +122,7 @@ class OwnGraph(Study):
     @cached_property
     def _explained(self) -> tuple[list[Row], Theory]:
         """Shared by the studies that differ only in their sizes, replicates and seed."""
-        return _explanation(replace(self, n=[len(self.regression.terms) + 2], replicates=1, seed=0))
+        return explanation(replace(self, n=[len(self.regression.terms) + 2], replicates=1, seed=0))
 
     def _explain(self) -> tuple[list[Row], Theory]:
         regression, outcome = self.regression, self.regression.outcome
@@ -198,4 +198,4 @@ class OwnGraph(Study):
         return self.regression.dataset(n, self.seed, inputs.REPLICATE(replicate))
 
 
-_explanation = lru_cache(maxsize=4)(OwnGraph._explain)
+explanation = lru_cache(maxsize=4)(OwnGraph._explain)

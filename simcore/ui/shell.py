@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -24,7 +25,7 @@ _drawing: set[int] = set()  # the threads that are running a page
 def show(pages: Sequence[Any]) -> None:
     page = st.navigation(list(pages), position="top")
     st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=web_text("icon.svg"), layout="wide")
-    st.html(f"<style>{web_text('style.css')}</style>")
+    st.html(_style())
     hold_clicks(page.url_path)
     st.session_state[LARGE] = False
     _drawing.add(threading.get_ident())
@@ -32,6 +33,12 @@ def show(pages: Sequence[Any]) -> None:
         page.run()
     finally:
         _drawing.remove(threading.get_ident())
+
+
+@cache
+def _style() -> str:
+    """On one line, because Streamlit tidies each line of it on every run."""
+    return f"<style>{' '.join(web_text('style.css').split())}</style>"
 
 
 def _someone_waits() -> bool:

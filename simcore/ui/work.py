@@ -50,8 +50,8 @@ def roles(cores: int) -> list[Role]:
         Role(("quick", "doubtful", "long"), host_only=True, standby=True),
         Role(("quick",), niceness=5, standby=True),
         *[Role(("quick",), niceness=5)] * min(cores, 3),
-        Role(("doubtful",), niceness=7, idle_life=IDLE_LIFE),
-        *[Role(("doubtful", "long"), niceness=10, idle_life=IDLE_LIFE)] * min(cores, 2),
+        Role(("doubtful",), niceness=12, idle_life=120),
+        *[Role(("doubtful", "long"), niceness=15, idle_life=IDLE_LIFE)] * (2 if cores > 2 else 1),
     ]
 
 
