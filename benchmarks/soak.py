@@ -1,6 +1,10 @@
-"""Twenty minutes of a hundred visitors, with rounds, downloads and a Stan job, watching every process's memory."""
+"""A hundred visitors, with rounds, downloads and a Stan job, watching every process's memory.
+
+It lasts for SOAK_MINUTES, or twenty.
+"""
 
 import contextlib
+import os
 import time
 
 import psutil
@@ -24,7 +28,7 @@ def main() -> None:
     slowest, failures = 0.0, 0
     with workshop() as (server, job):
         start, process = time.monotonic(), psutil.Process(server.process.pid)
-        while time.monotonic() < start + 20 * 60:
+        while time.monotonic() < start + 60 * float(os.environ.get("SOAK_MINUTES", 20)):
             play_round(server.url)
             for file in ("Handout (HTML)", "Every replicate (CSV)"):
                 together(server.url, 10, LESSONS[len(sizes) % 3], {"tab": "take"}, own_seeds=True, file=file)

@@ -126,7 +126,7 @@ class Pool:
 
     def _run(self, slot: Slot, task: Task) -> Report | None:
         """The task's result or error, or None if it was cut short."""
-        wanted = time.monotonic()
+        wanted = started = time.monotonic()
         try:
             worker = self._worker(slot)
             for report in worker.call(task.function, task.arguments):
@@ -134,7 +134,8 @@ class Pool:
                     return report
                 if report.kind == "progress":
                     task.share_done = report.value
-                if not task.long and worker.cpu_of_call() > TRIAL:
+                # The clock is cheaper to read than the CPU time, which cannot be ahead of it.
+                if not task.long and time.monotonic() > started + TRIAL and worker.cpu_of_call() > TRIAL:
                     with self._lock:
                         self._schedule.found_long(task)
                         self._assign()

@@ -145,7 +145,7 @@ class Queue:
     def _pace(self, process: subprocess.Popen[bytes]) -> None:
         """Pause and resume the fits, until the runner ends or the queue stops."""
         paused, last_calm, last_crowded = False, time.monotonic(), -math.inf
-        while process.poll() is None and not self._stop.wait(0.01):
+        while process.poll() is None and not self._stop.wait(0.03):
             now = time.monotonic()
             if self._pause_while():
                 last_crowded = now
