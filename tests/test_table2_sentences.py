@@ -71,10 +71,10 @@ def test_the_conclusion_and_the_scores_are_true_of_the_summary(study):
     for term in named("For TERMS, the gap from", text):
         assert cells.limit_abs_error[term] == 0 < abs(cells.coverage[term] - study.level)
 
-    quoted = re.findall(r"([XZLJW])'s coverage is (\S+%)", text)
-    assert {term for term, _ in quoted} == (total | direct if fitted >= 30 else set())
+    quoted = re.findall(r"(\S+%) for ([XZLJW])'s row", text)
+    assert {term for _, term in quoted} == (total | direct if fitted >= 30 else set())
     assert ("too few" in text) == (fitted < 30)
-    for term, figure in quoted:
+    for figure, term in quoted:
         assert_reads_as(figure, cells.coverage[term])
     for figure, cell in zip(re.findall("<strong>(.*?)</strong>", scores), cells.itertuples(), strict=True):
         if fitted < 30:

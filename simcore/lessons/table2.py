@@ -100,7 +100,7 @@ def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
     if coverage.too_few(treatment):
         parts.append(coverage.not_enough(treatment))
     elif identified:
-        parts.append(f"{coverage.setting(treatment)} {_coverages(identified)}.")
+        parts.append(f"{coverage.setting(treatment)} coverage is {_coverages(identified)}.")
         if lucky := [cell for cell in identified if not cell.coverage_low <= level <= cell.coverage_high]:
             footnote += f" For {_names(lucky)}, the gap from {level_percent(level)} is this seed's luck."
     if failing:
@@ -118,7 +118,7 @@ def _names(cells: list[Any]) -> str:
 
 
 def _coverages(cells: list[Any]) -> str:
-    return listed(f"{cell.term}'s coverage is {percent(cell.coverage)}" for cell in cells)
+    return listed(f"{percent(cell.coverage)} for {cell.term}'s row" for cell in cells)
 
 
 def _be(cells: list[Any]) -> str:
