@@ -79,8 +79,16 @@ def test_one_long_task_does_not_condemn_its_kind_for_ever():
     assert add(schedule, "Caz", sorted).running
 
 
-def test_one_visitors_many_long_tasks_leave_a_worker_for_the_next_visitor():
+def test_on_two_cores_the_next_visitor_waits_for_only_one_of_anothers_long_tasks():
     schedule = Schedule(roles(2))
+    first, *_ = [add(schedule, "Ana", long=True) for _ in range(10)]
+    waiting = add(schedule, "Ben", long=True)
+    finish(schedule, first)
+    assert running(schedule) == [waiting]
+
+
+def test_on_more_cores_one_visitors_many_long_tasks_leave_a_worker_for_the_next_visitor():
+    schedule = Schedule(roles(3))
     for _ in range(10):
         add(schedule, "Ana", long=True)
     assert add(schedule, "Ben", long=True).running
