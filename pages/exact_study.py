@@ -98,8 +98,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if editable or job is None or job.id != request.id:
         allowed = toolchain.ready() and (editable or is_host() or open_to_all(request))
         st.button("Start", key="start", type="primary", disabled=not allowed, on_click=attempt("start", begin))
-    host_key_box("Large jobs, cancelling and deleting need the host key")
 show_problem("start")
+with st.container():  # below Start, which would otherwise move from under the pointer as this opens and goes
+    host_key_box("Large jobs, cancelling and deleting need the host key")
 if view["run"] and job is None:
     notice(f"The run {inputs.quote(view['run'])} is not stored here. It was deleted, or Past runs lists it as damaged.")
 st.text(exact_job.describe(job.request if job else request))
