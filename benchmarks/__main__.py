@@ -5,7 +5,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-from simcore.exact import toolchain
+from simcore.stan import toolchain
 
 os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())
 USUAL = ["table2", "double_robust", "dag", "browser", "stan", "stalls", "load", "traffic", "features"]

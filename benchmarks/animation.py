@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from simcore.folders import home
+from simcore.runtime.folders import home
 from tests import harness
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 
 from benchmarks.timing import report
-from simcore.folders import home
+from simcore.runtime.folders import home
 from tests import harness
 
 HERE = Path(__file__).parent

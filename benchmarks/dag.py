@@ -4,7 +4,7 @@ import itertools
 import random
 
 from benchmarks.timing import command_seconds, report
-from simcore.folders import home
+from simcore.runtime.folders import home
 
 
 def random_graph(seed: int, nodes: int, arrows: int, terms: int) -> str:

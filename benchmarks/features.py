@@ -10,8 +10,8 @@ from benchmarks.dag import random_graph
 from benchmarks.timing import process_cost, report, seconds
 from benchmarks.visitor import visit
 from simcore import DoubleRobust, estimate_effect
-from simcore.folders import home
 from simcore.graphs.link import to_link
+from simcore.runtime.folders import home
 from tests import harness
 
 BINARY = random_graph(3, 14, 25, 4) + "\nv2 [binary]; v5 [binary]; v13 [binary]"

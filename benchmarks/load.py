@@ -13,11 +13,11 @@ from benchmarks.browser import HERE, PLAIN, PLAIN_OPTIONS
 from benchmarks.timing import report, seconds
 from benchmarks.visitor import fetch, visit
 from simcore import Table2
-from simcore.exact.requests import Request
-from simcore.exact.store import Store
-from simcore.folders import home
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import Store
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
+from simcore.runtime.folders import home
 from tests import harness
 
 PAUSE = 3.0  # seconds between one visitor's actions

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from simcore.charts.curves import coverage_spec
-from simcore.charts.intervals import interval_data, intervals_spec
-from simcore.lessons.live import REPLICATES, SIZES, SPAN, coverage_data, sweep
-from simcore.studies.table2 import TERMS, Table2
+from simcore.lessons.table2.study import TERMS, Table2
+from simcore.render.curves import coverage_spec
+from simcore.render.intervals import interval_data, intervals_spec
+from simcore.teaching.screen import REPLICATES, SIZES, SPAN, coverage_data, sweep
 
 
 @st.cache_data

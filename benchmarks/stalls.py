@@ -11,7 +11,7 @@ from benchmarks.dag import random_graph
 from benchmarks.soak import megabytes
 from benchmarks.timing import report
 from benchmarks.visitor import Query, admit, visit
-from simcore.folders import home
+from simcore.runtime.folders import home
 from tests import harness
 
 KEY = "for the benchmark"

@@ -13,12 +13,13 @@ from cmdstanpy import CmdStanModel
 from benchmarks.browser import seed_to_repaint, watched
 from benchmarks.timing import report, seconds
 from simcore import Table2, run_stan
-from simcore.exact import sampler, toolchain
-from simcore.exact.posterior import Priors
-from simcore.exact.requests import Request
-from simcore.exact.store import Store
-from simcore.folders import home
-from simcore.processes import cores
+from simcore.lessons.exact_study import sampler
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import Store
+from simcore.runtime.folders import home
+from simcore.runtime.processes import cores
+from simcore.stan import toolchain
+from simcore.stan.posterior import Priors
 from tests import harness
 
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from simcore.cli import main
-from simcore.studies.own_graph import explanation
+from simcore.lessons.your_graph.study import explanation
 
 _seeds = itertools.count(100)
 

@@ -10,7 +10,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.browser import HERE, PLAIN, PLAIN_OPTIONS
 from benchmarks.timing import report
-from simcore.folders import home
+from simcore.runtime.folders import home
 from tests import harness
 
 

@@ -3,26 +3,17 @@ from functools import partial
 
 import streamlit as st
 
-from simcore import inputs
-from simcore.charts.curves import coverage_spec
-from simcore.charts.double_robust import ZIP_INTERVALS, bias_map_spec, propensities_spec, zip_spec
-from simcore.charts.intervals import intervals_spec
-from simcore.lessons import double_robust_details as details
+from simcore.core import inputs
 from simcore.lessons import takeaways
-from simcore.lessons.double_robust import (
-    BROKEN,
-    NAMES,
-    PROCESS,
-    ROBUST,
-    SIZES,
-    SPAN,
-    first_screen,
-    model,
-)
-from simcore.lessons.double_robust_models import scenario
-from simcore.lessons.double_robust_steps import steps
-from simcore.lessons.live import slider_sizes
-from simcore.studies.double_robust import DoubleRobust
+from simcore.lessons.double_robust import tabs as details
+from simcore.lessons.double_robust.charts import ZIP_INTERVALS, bias_map_spec, propensities_spec, zip_spec
+from simcore.lessons.double_robust.models import scenario
+from simcore.lessons.double_robust.one_dataset import steps
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.double_robust.words import BROKEN, NAMES, PROCESS, ROBUST, SIZES, SPAN, first_screen, model
+from simcore.render.curves import coverage_spec
+from simcore.render.intervals import intervals_spec
+from simcore.teaching.screen import slider_sizes
 from simcore.ui import homework
 from simcore.ui.downloads import download
 from simcore.ui.frame import changed_world, end_of_first_screen, heading, legend, open_lesson

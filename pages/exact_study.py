@@ -5,22 +5,25 @@ from typing import TypeVar
 
 import streamlit as st
 
-from simcore import inputs
-from simcore.charts.base import HIT, MISS
-from simcore.charts.exact import agreement_spec, posterior_spec, ranks_spec, trace_spec
-from simcore.database import StorageError
-from simcore.exact import toolchain
-from simcore.exact.requests import MOST_FITS, Request
-from simcore.exact.results import BINS
-from simcore.exact.store import Job
-from simcore.lessons import exact, exact_fit, exact_job, takeaways
-from simcore.studies.table2 import TERMS, Table2
+from simcore.core import inputs
+from simcore.lessons import takeaways
+from simcore.lessons.exact_study import job_words as exact_job
+from simcore.lessons.exact_study import one_fit as exact_fit
+from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study.charts import agreement_spec, posterior_spec, ranks_spec, trace_spec
+from simcore.lessons.exact_study.requests import MOST_FITS, Request
+from simcore.lessons.exact_study.results import BINS
+from simcore.lessons.exact_study.store import Job
+from simcore.lessons.exact_study.widgets import open_to_all, past_runs, progress, queue, start
+from simcore.lessons.table2.study import TERMS, Table2
+from simcore.render.vega import HIT, MISS
+from simcore.runtime.database import StorageError
+from simcore.stan import toolchain
 from simcore.ui import homework
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host import is_host
 from simcore.ui.host_widgets import host_key_box
-from simcore.ui.jobs import open_to_all, past_runs, progress, queue, start
 from simcore.ui.settings import table2_settings
 from simcore.ui.view import Setting, open_view, view_of
 from simcore.ui.widgets import chart, notice, prose

@@ -1,7 +1,7 @@
 import streamlit as st
 
-from simcore import inputs
-from simcore.lessons.glossary import REFERENCES, TERMS
+from simcore.core import inputs
+from simcore.teaching.glossary import REFERENCES, TERMS
 from simcore.ui.view import Setting, open_view
 
 view = open_view("glossary", {"term": Setting("", inputs.Choice("term", list(TERMS)))})

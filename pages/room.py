@@ -2,8 +2,8 @@ from html import escape
 
 import streamlit as st
 
-from simcore.charts.room import room_spec
-from simcore.lessons import room as lesson
+from simcore.room import words as lesson
+from simcore.room.chart import room_spec
 from simcore.room.store import NICKNAME, Draw, Room, Round
 from simcore.ui import room_host
 from simcore.ui.actions import attempt, show_problem

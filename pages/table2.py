@@ -3,14 +3,14 @@ from functools import partial
 
 import streamlit as st
 
-from simcore import inputs
-from simcore.charts.curves import coverage_spec, error_spec
-from simcore.charts.intervals import intervals_spec
-from simcore.lessons import table2_details as details
+from simcore.core import inputs
 from simcore.lessons import takeaways
-from simcore.lessons.live import SPAN, slider_sizes
-from simcore.lessons.table2 import BY, first_screen
-from simcore.studies.table2 import CONTROLS, TERMS, TREATMENT, Table2
+from simcore.lessons.table2 import tabs as details
+from simcore.lessons.table2.study import CONTROLS, TERMS, TREATMENT, Table2
+from simcore.lessons.table2.words import BY, first_screen
+from simcore.render.curves import coverage_spec, error_spec
+from simcore.render.intervals import intervals_spec
+from simcore.teaching.screen import SPAN, slider_sizes
 from simcore.ui import homework
 from simcore.ui.downloads import download
 from simcore.ui.frame import changed_world, end_of_first_screen, heading, legend, open_lesson

@@ -3,16 +3,16 @@ from html import escape
 
 import streamlit as st
 
-from simcore import inputs
-from simcore.charts.curves import coverage_spec
-from simcore.charts.intervals import intervals_spec
+from simcore.core import inputs
 from simcore.graphs.diagram import LONGEST_NAME
 from simcore.graphs.link import from_link, to_link
-from simcore.lessons import own_graph as lesson
 from simcore.lessons import takeaways
-from simcore.lessons.gallery import GALLERY
-from simcore.lessons.live import SIZES
-from simcore.studies.own_graph import OwnGraph
+from simcore.lessons.your_graph import board as lesson
+from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.lessons.your_graph.study import OwnGraph
+from simcore.render.curves import coverage_spec
+from simcore.render.intervals import intervals_spec
+from simcore.teaching.screen import SIZES
 from simcore.ui import homework
 from simcore.ui.downloads import download
 from simcore.ui.frame import end_of_first_screen, heading, legend, open_lesson

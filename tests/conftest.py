@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from simcore.exact import toolchain
+from simcore.stan import toolchain
 
 os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())  # where `make test` put it, whatever each test's home
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

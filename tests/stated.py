@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from simcore.lessons.wording import FEW, MISSING
+from simcore.teaching.wording import FEW, MISSING
 
 
 def whole(text):

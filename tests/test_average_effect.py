@@ -10,7 +10,7 @@ from statsmodels.tools.numdiff import approx_fprime
 
 from simcore import DoubleRobust, InputError, estimate_effect
 from simcore.estimators.average_effect import target
-from simcore.studies.workshop_theory import fits
+from simcore.lessons.double_robust.theory import fits
 from tests.slow_effects import kang_schafer_terms, slow_effects, workshop_terms
 from tests.support import REFERENCE
 
@@ -100,7 +100,7 @@ def test_swapping_the_arms_flips_the_sign(seed):
 
 @given(seeds, st.floats(-3, 3), st.sampled_from([0, 0.2]))
 def test_the_targeting_equation_holds(seed, interaction, bound):
-    process = DoubleRobust(propensity_interaction=interaction).workshop
+    process = DoubleRobust(propensity_interaction=interaction).patterns
     cells = process.one(2000, seed, 0)
     e, m = fits(process, cells, "wrong", "wrong", bound)
     assert abs(cells.average(e.clever * target(cells, e, m).residual)[0]) < 1e-12

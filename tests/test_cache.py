@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simcore import Table2, cache
-from simcore.export import arrow
+from simcore import Table2
+from simcore.core.export import arrow
+from simcore.runtime import cache
 
 TABLE = pd.DataFrame({"flag": [True, False], "n": [1, 2], "term": ["X", "Z"], "value": [0.123456, np.nan]})
 

@@ -4,7 +4,8 @@ import json
 import pandas as pd
 import pytest
 
-from simcore import Table2, export
+from simcore import Table2
+from simcore.core import export
 from tests.support import run_command
 
 MEASURES = ["bias", "empirical_sd", "model_se", "rmse", "coverage"]

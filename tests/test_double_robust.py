@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simcore import DoubleRobust
-from simcore.performance import Usable
-from simcore.studies import workshop_theory as theory
+from simcore.lessons.double_robust import theory
+from simcore.studies.performance import Usable
 from tests.support import REFERENCE, assert_within_mcse, run_command
 
 KEYS = ["n", "propensity", "outcome", "estimator"]
@@ -49,7 +49,7 @@ def test_each_design_lists_and_runs_the_estimators_that_it_allows():
 
 
 def test_a_name_with_no_estimator_is_an_error():
-    (batch,) = DoubleRobust().workshop.draw(100, 1, seed=1)
+    (batch,) = DoubleRobust().patterns.draw(100, 1, seed=1)
     with pytest.raises(KeyError, match="matching"):
         batch.estimate(0, ["matching"])
 
@@ -88,26 +88,26 @@ def test_the_patterns_products_add_up_to_the_limit(first, second, steepness, bou
     study = DoubleRobust(**settings, bound=bound, confounding=confounding)
     limits = study.theory()["limit_bias"].reshape(2, 2, 4)[..., 0]
     for (i, j), limit in np.ndenumerate(limits):
-        patterns = theory.bias_by_pattern(study.workshop, ("right", "wrong")[i], ("right", "wrong")[j], bound)
+        patterns = theory.bias_by_pattern(study.patterns, ("right", "wrong")[i], ("right", "wrong")[j], bound)
         assert patterns.bias.sum() == pytest.approx(limit, abs=1e-7)
     assert confounding or (limits[:, 0] == 0).all()
     assert confounding or bound or (limits[0] == 0).all()
 
 
 def test_the_map_is_zero_along_both_axes_and_only_there():
-    table = theory.bias_map(DoubleRobust().workshop, 0, np.array([-2, -0.4, 0, 0.6, 2]))
+    table = theory.bias_map(DoubleRobust().patterns, 0, np.array([-2, -0.4, 0, 0.6, 2]))
     assert (table.bias == 0).equals(table.propensity_interaction * table.outcome_interaction == 0)
     assert table.set_index(["propensity_interaction", "outcome_interaction"]).bias[-0.4, 0.6].round(4) == -0.1385
 
 
 def test_a_model_that_drops_a_zero_interaction_contains_the_truth():
-    checks = theory.model_checks(DoubleRobust(outcome_interaction=0).workshop).set_index(["model", "version"])
+    checks = theory.model_checks(DoubleRobust(outcome_interaction=0).patterns).set_index(["model", "version"])
     assert checks.index[checks.error > 0].tolist() == [("propensity", "wrong")]
 
 
 def test_the_saturated_propensity_fails_exactly_when_a_pattern_lacks_an_arm():
     study = DoubleRobust(n=30, replicates=2000)
-    (batch,) = study.workshop.draw(30, 2000, study.seed)
+    (batch,) = study.patterns.draw(30, 2000, study.seed)
     fitted = study.simulate().where(propensity="right", estimator="ipw").fitted[0]
     assert fitted.tolist() == (batch.cells.count > 0).all(axis=1).tolist()
     assert 0 < fitted.mean() < 1
@@ -115,7 +115,7 @@ def test_the_saturated_propensity_fails_exactly_when_a_pattern_lacks_an_arm():
 
 def test_one_in_twenty_is_neither_extreme_nor_clipped():
     study = DoubleRobust(n=80, replicates=2000, steepness=2, bound=0.05)
-    (batch,) = study.workshop.draw(80, 2000, study.seed)
+    (batch,) = study.patterns.draw(80, 2000, study.seed)
     arms = batch.cells.count.reshape(-1, 4, 2)
     rarer, rows = arms.min(axis=2), arms.sum(axis=2)
     fitted = rarer.all(axis=1)

@@ -4,12 +4,13 @@ import pyarrow as pa
 import pytest
 
 from simcore import DoubleRobust
-from simcore.charts.double_robust import zip_data
-from simcore.lessons import double_robust, takeaways
-from simcore.lessons.double_robust import first_screen
-from simcore.lessons.double_robust_details import comparison
-from simcore.lessons.double_robust_steps import steps
-from simcore.lessons.wording import number
+from simcore.lessons import takeaways
+from simcore.lessons.double_robust import words as double_robust
+from simcore.lessons.double_robust.charts import zip_data
+from simcore.lessons.double_robust.one_dataset import steps
+from simcore.lessons.double_robust.tabs import comparison
+from simcore.lessons.double_robust.words import first_screen
+from simcore.teaching.wording import number
 from simcore.ui import downloads
 from tests.support import assert_reads_as, open_page, table_rows, words
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import DoubleRobust
-from simcore.lessons.double_robust import BROKEN, NAMES, PROCESS, SIZES, first_screen
+from simcore.lessons.double_robust.words import BROKEN, NAMES, PROCESS, SIZES, first_screen
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
 STUDIES = st.builds(
@@ -39,7 +39,7 @@ def right_models(study, propensity, outcome):
     """How many, worked out from the equations."""
     if study.confounding:
         return 0
-    unclipped = np.abs(study.workshop.propensity - 0.5).max() <= 0.5 - study.bound
+    unclipped = np.abs(study.patterns.propensity - 0.5).max() <= 0.5 - study.bound
     propensity_right = unclipped and (propensity == "right" or study.propensity_interaction == 0)
     return int(propensity_right) + int(outcome == "right" or study.outcome_interaction == 0)
 

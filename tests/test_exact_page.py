@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import Table2, run_stan
-from simcore.exact.requests import Request
-from simcore.exact.store import COLUMNS, RANKS, Fit, Store
-from simcore.lessons import exact, exact_job
-from simcore.lessons.wording import FEW, number
+from simcore.lessons.exact_study import job_words as exact_job
+from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import COLUMNS, RANKS, Fit, Store
+from simcore.teaching.wording import FEW, number
 from tests.stated import assert_states, between, rows_of, whole
 from tests.support import open_page, words
 

@@ -13,7 +13,7 @@ from simcore.graphs.diagram import Diagram, Link, Variable
 from simcore.graphs.layout import layout
 from simcore.graphs.link import from_link, to_link
 from simcore.graphs.merge import merged
-from simcore.lessons.gallery import GALLERY
+from simcore.lessons.your_graph.gallery import GALLERY
 from tests.support import REFERENCE, ROOT, run_command
 
 HEAD = "X [exposure]\nY [outcome]\n"

@@ -11,7 +11,7 @@ import pytest
 import streamlit.web.cli
 
 from simcore.cli import command, main
-from simcore.exact import toolchain
+from simcore.stan import toolchain
 from tests.support import ROOT, run_command
 
 GRAPH = (

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from simcore import Table2
 from simcore.estimators.least_squares import least_squares
 from simcore.estimators.printed import printed_regression
+from simcore.lessons.table2.study import TERMS
 from simcore.sampling.rows import cross_products_of
-from simcore.studies.table2 import TERMS
 
 
 @pytest.mark.parametrize("n", [20, 2500, 40_000])

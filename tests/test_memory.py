@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simcore.memory import OVERHEAD, Memory
+from simcore.runtime.memory import OVERHEAD, Memory
 
 
 def test_a_flood_of_single_requests_does_not_push_out_what_was_wanted_twice():

@@ -14,8 +14,8 @@ from simcore import DoubleRobust, InputError, estimate_effect
 from simcore.estimators.average_effect import aipw_on_treated, bounded_tmle
 from simcore.estimators.logistic import logistic
 from simcore.estimators.nuisance import OutcomeFit, weights_from
+from simcore.lessons.double_robust.theory import fits
 from simcore.sampling.cells import Cells
-from simcore.studies.workshop_theory import fits
 from tests.slow_effects import slow_bounded_tmle
 from tests.support import assert_within_mcse
 
@@ -135,7 +135,7 @@ def test_a_tiny_sample_gets_a_bound_below_one_half_and_a_caution():
 
 
 def test_the_effect_on_the_treated_is_unbiased_with_the_right_standard_error():
-    process, replicates = DoubleRobust(steepness=2).workshop, 4000
+    process, replicates = DoubleRobust(steepness=2).patterns, 4000
     truth = np.average(process.outcome(1) - process.outcome(0), weights=process.chances * process.variables[3])
     datasets = [batch.cells for batch in process.draw(20_000, replicates, seed=1)]
     effect, se = np.hstack([aipw_on_treated(cells, *fits(process, cells, "right", "right", 0)) for cells in datasets])

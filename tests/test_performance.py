@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 from simcore import InputError, Table2, summarise
-from simcore.studies.table2_published import miss_rates
+from simcore.lessons.table2.published import miss_rates
 from tests.support import assert_within_mcse
 
 

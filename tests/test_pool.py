@@ -11,11 +11,11 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from simcore import processes
-from simcore.memory import Memory
-from simcore.pool import Pool
-from simcore.schedule import HOST, Role, Task
-from simcore.worker import WorkerDied
+from simcore.runtime import processes
+from simcore.runtime.memory import Memory
+from simcore.runtime.pool import Pool
+from simcore.runtime.schedule import HOST, Role, Task
+from simcore.runtime.worker import WorkerDied
 from tests.tasks import Gate, die, die_while_sending, gone, until
 
 ANY = Role(("quick", "doubtful", "long"))
@@ -90,7 +90,7 @@ def test_running_work_stops_when_nobody_awaits_it(start, tmp_path):
 
 
 def test_shared_work_goes_on_for_the_visitor_who_stays(start, tmp_path, monkeypatch):
-    monkeypatch.setattr("simcore.pool.GRACE", 0)
+    monkeypatch.setattr("simcore.runtime.pool.GRACE", 0)
     pool, shared, own = start(ANY, ANY), Gate(tmp_path / "shared"), Gate(tmp_path / "own")
     bens, anas = ask(pool, shared, visitor="Ben"), ask(pool, shared)
     other = ask(pool, own, visitor="Caz")

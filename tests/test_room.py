@@ -7,12 +7,12 @@ from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from simcore import DoubleRobust, InputError, Table2
-from simcore.access import Access, looks_proxied
-from simcore.export import csv_of
-from simcore.lessons import room as lesson
+from simcore.core.export import csv_of
+from simcore.room import words as lesson
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from simcore.room.venue import join_link, results_will_vanish
+from simcore.runtime.access import Access, looks_proxied
 from simcore.ui import adjustments
 
 

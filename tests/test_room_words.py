@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simcore import DoubleRobust, Table2
-from simcore.lessons import room as lesson
+from simcore.lessons.table2.study import OUTCOME, TERMS
+from simcore.room import words as lesson
 from simcore.room.rounds import design_for
 from simcore.room.store import Draw, Round
 from simcore.sampling.worlds import even_worlds
 from simcore.studies.effects import effects
-from simcore.studies.table2 import OUTCOME, TERMS
 from tests.stated import assert_states, between, rows_of, whole
 
 MODEL = st.sampled_from(["right", "wrong"])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 from simcore import Arrow, Node, Regression, StructuralModel, Table2
-from simcore.matrices import SMALL, gram, multiply
+from simcore.core.matrices import SMALL, gram, multiply
 from simcore.sampling import rows
 from simcore.sampling.binary_index import ROWS_UP_TO, BinaryIndex, IndexSampler
 from simcore.sampling.direct import SharedChiSquares

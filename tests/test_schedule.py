@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simcore.schedule import HOST, Schedule, Task
+from simcore.runtime.schedule import HOST, Schedule, Task
 from simcore.ui.work import roles
 
 CLASS = [f"student {i}" for i in range(30)]

@@ -11,11 +11,11 @@ import pytest
 from benchmarks.load import rush, together
 from benchmarks.visitor import admit, fetch, visit
 from simcore import Table2
-from simcore.exact.requests import Request
-from simcore.exact.store import Store
-from simcore.processes import allowed_cores
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import Store
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
+from simcore.runtime.processes import allowed_cores
 from tests import harness
 from tests.tasks import Gate, gone, until
 

@@ -8,11 +8,11 @@ from scipy import optimize, stats
 from statsmodels.tools.numdiff import approx_fprime
 
 from simcore import Table2, run_stan
-from simcore.exact import sampler
-from simcore.exact.posterior import Posterior, Priors
-from simcore.exact.requests import Request
-from simcore.exact.store import COLUMNS, flagged
-from simcore.studies.table2 import TERMS
+from simcore.lessons.exact_study import sampler
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import COLUMNS, flagged
+from simcore.lessons.table2.study import TERMS
+from simcore.stan.posterior import Posterior, Priors
 from tests.support import FALSE_ALARM, assert_within_mcse
 
 pytestmark = pytest.mark.usefixtures("stan")

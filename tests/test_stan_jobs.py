@@ -16,12 +16,12 @@ import psutil
 import pytest
 
 from simcore import InputError, Table2, run_stan
-from simcore.database import StorageError
-from simcore.exact import toolchain
-from simcore.exact.queue import Queue
-from simcore.exact.requests import Request
-from simcore.exact.results import Results
-from simcore.exact.store import MOST_WAITING, Store
+from simcore.lessons.exact_study.queue import Queue
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.results import Results
+from simcore.lessons.exact_study.store import MOST_WAITING, Store
+from simcore.runtime.database import StorageError
+from simcore.stan import toolchain
 from tests.support import run_command
 from tests.tasks import gone, until
 
@@ -138,7 +138,7 @@ def test_a_job_asks_for_at_least_half_of_an_ordinary_programs_share(stan):
 
 
 def test_a_job_pauses_for_the_pages_and_can_be_cancelled_while_it_does(stan, home, monkeypatch):
-    monkeypatch.setattr("simcore.exact.queue.LONGEST_PAUSE", 3600)
+    monkeypatch.setattr("simcore.lessons.exact_study.queue.LONGEST_PAUSE", 3600)
     before, pages_busy = set(psutil.Process().children()), threading.Event()
     with Queue(workers=1).serving(pause_while=pages_busy.is_set) as queue:
         job = queue.submit(Request("study", Table2()))
@@ -157,7 +157,7 @@ def test_a_job_pauses_for_the_pages_and_can_be_cancelled_while_it_does(stan, hom
 
 
 def test_a_job_finishes_even_if_the_pages_are_always_busy(stan, monkeypatch):
-    monkeypatch.setattr("simcore.exact.queue.LONGEST_PAUSE", 0.2)
+    monkeypatch.setattr("simcore.lessons.exact_study.queue.LONGEST_PAUSE", 0.2)
     with Queue(workers=1).serving(pause_while=lambda: True) as queue:
         job = queue.submit(Request("study", Table2(n=100, replicates=1)))
         until(lambda: queue.job(job).state == "done")

@@ -11,14 +11,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from simcore import InputError, Table2, run_stan
-from simcore.database import Database, StorageError
-from simcore.exact.queue import Queue
-from simcore.exact.requests import Request
-from simcore.exact.store import COLUMNS, Fit, Store
-from simcore.lessons import exact, exact_job
-from simcore.lessons import room as lesson
+from simcore.lessons.exact_study import job_words as exact_job
+from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study.queue import Queue
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import COLUMNS, Fit, Store
+from simcore.room import words as lesson
 from simcore.room.rounds import design_for
 from simcore.room.store import Room
+from simcore.runtime.database import Database, StorageError
 from tests.support import open_page, run_command, words
 from tests.test_stan_jobs import until
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from simcore import InputError, Table2, read_graph, run_stan
-from simcore.exact.store import Store
 from simcore.graphs.link import from_link
+from simcore.lessons.exact_study.store import Store
 from simcore.room.store import Room
 from tests.support import ROOT
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from simcore import Arrow, Node, Regression, StructuralModel, Table2
-from simcore.lessons.table2_details import open_path
+from simcore.lessons.table2.published import KEYS, PUBLISHED_REPLICATES, beside_published, miss_rates
+from simcore.lessons.table2.study import CONTROLS
+from simcore.lessons.table2.tabs import open_path
 from simcore.sampling.worlds import LATTICE_POINTS
-from simcore.studies.table2 import CONTROLS
-from simcore.studies.table2_published import KEYS, PUBLISHED_REPLICATES, beside_published, miss_rates
 from tests.support import REFERENCE, assert_within_mcse
 
 R = 40_000

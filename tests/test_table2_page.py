@@ -4,9 +4,9 @@ import re
 import altair as alt
 
 from simcore import Table2
-from simcore.lessons.live import REPLICATES
-from simcore.lessons.table2_details import why
-from simcore.lessons.wording import percent
+from simcore.lessons.table2.tabs import why
+from simcore.teaching.screen import REPLICATES
+from simcore.teaching.wording import percent
 from tests.support import assert_is_coverage, open_page, table_rows, words
 
 

@@ -7,9 +7,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from simcore import OwnGraph, Table2
-from simcore.lessons import table2
-from simcore.lessons.live import SIZES
-from simcore.studies.table2 import CONTROLS, ON_OUTCOME
+from simcore.lessons.table2 import words as table2
+from simcore.lessons.table2.study import CONTROLS, ON_OUTCOME
+from simcore.teaching.screen import SIZES
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
 STUDIES = st.builds(

@@ -13,11 +13,14 @@ import pandas as pd
 import pytest
 
 from simcore import DoubleRobust, OwnGraph, Table2, run_stan
-from simcore.exact.store import Store
-from simcore.lessons import double_robust, own_graph, table2, takeaways
-from simcore.lessons.exercises import EXERCISES
-from simcore.lessons.glossary import TERMS
-from simcore.lessons.guides import GUIDES, answer
+from simcore.lessons import takeaways
+from simcore.lessons.double_robust import words as double_robust
+from simcore.lessons.exact_study.store import Store
+from simcore.lessons.table2 import words as table2
+from simcore.lessons.your_graph import board as own_graph
+from simcore.teaching.exercises import EXERCISES
+from simcore.teaching.glossary import TERMS
+from simcore.teaching.guide import GUIDES, answer
 from tests.support import ROOT, assert_is_coverage, open_page, run_command, table_rows, words
 
 AWKWARD = r'''"<b>x</b>" [e]; "it's $(y)" [o]; "a\"b" [a]; "a\"b" -> "<b>x</b>" -> "it's $(y)"'''

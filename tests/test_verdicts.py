@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from simcore import InputError, OwnGraph, Table2, write_graph
 from simcore.graphs.verdicts import MOST_SETS, Dag
-from simcore.lessons.gallery import GALLERY
-from simcore.lessons.table2 import diagram
+from simcore.lessons.table2.words import diagram
+from simcore.lessons.your_graph.gallery import GALLERY
 from tests.support import REFERENCE, assert_within_mcse, run_command
 
 CONTROLS = pd.read_csv(REFERENCE / "good_and_bad_controls.csv", keep_default_na=False)

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from simcore import write_graph
-from simcore.export import csv_of
-from simcore.lessons import own_graph
-from simcore.lessons.gallery import GALLERY
+from simcore.core.export import csv_of
+from simcore.lessons.your_graph import board as own_graph
+from simcore.lessons.your_graph.gallery import GALLERY
 from tests.support import open_page, words
 
 

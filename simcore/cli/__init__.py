@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import click
 
-from simcore.cli.dag import dag
 from simcore.cli.dashboard import serve
-from simcore.cli.double_robust import double_robust
 from simcore.cli.exercises import exercises
-from simcore.cli.stan import install_stan, stan
-from simcore.cli.table2 import table2
-from simcore.inputs import InputError
+from simcore.core.inputs import InputError
+from simcore.lessons.double_robust.command import double_robust
+from simcore.lessons.exact_study.command import install_stan, stan
+from simcore.lessons.table2.command import table2
+from simcore.lessons.your_graph.command import dag
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,9 +5,9 @@ import os
 import socket
 import sys
 
-from simcore.access import Access
-from simcore.folders import DASHBOARD, in_container
-from simcore.inputs import InputError, Whole, quote
+from simcore.core.inputs import InputError, Whole, quote
+from simcore.runtime.access import Access
+from simcore.runtime.folders import DASHBOARD, in_container
 
 USUAL_PORTS = range(8501, 8601)
 WILDCARDS, LOOPBACKS = ("0.0.0.0", "::"), ("127.0.0.1", "::1")

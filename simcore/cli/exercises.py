@@ -1,7 +1,7 @@
 import click
 
-from simcore import inputs
-from simcore.cli.studies import FORMATS, write
+from simcore.core import inputs
+from simcore.teaching.command import FORMATS, write
 
 
 @click.command()
@@ -10,6 +10,6 @@ from simcore.cli.studies import FORMATS, write
 @click.option("--format", "form", type=FORMATS, default="table")
 def exercises(lesson: str, seed: str, form: str) -> None:
     """The instructor's key to a lesson's exercises."""
-    from simcore.lessons.exercises import answer_key
+    from simcore.teaching.exercises import answer_key
 
     write(answer_key(lesson, inputs.Several("seed", inputs.SEED, most=1000)(seed)), form)

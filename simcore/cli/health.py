@@ -3,7 +3,7 @@
 import sys
 from urllib.request import ProxyHandler, build_opener
 
-from simcore.folders import address_file
+from simcore.runtime.folders import address_file
 
 if __name__ == "__main__":
     direct = build_opener(ProxyHandler({}))  # Docker passes its own proxy settings into containers

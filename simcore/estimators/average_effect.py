@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from simcore.core.inputs import Real
+from simcore.core.matrices import Array, row_dot, solve
 from simcore.estimators.nuisance import OutcomeFit, PropensityFit
-from simcore.inputs import Real
-from simcore.matrices import Array, row_dot, solve
 from simcore.sampling.cells import Cells
 
 Estimator = Literal["aipw", "tmle", "bounded_tmle", "regression", "ipw"]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from simcore.inputs import InputError, quote
-from simcore.matrices import Array
+from simcore.core.inputs import InputError, quote
+from simcore.core.matrices import Array
 
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 DATES = ("datetime64", "datetime", "date")

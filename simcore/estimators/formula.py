@@ -11,8 +11,8 @@ import pandas as pd
 from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.types import ASTNode, Term, Token
 
+from simcore.core.inputs import InputError, quote
 from simcore.estimators.columns import plain, require
-from simcore.inputs import InputError, quote
 
 ALIAS = re.compile(r"\b_column(\d+)_\b")
 SYNTAX = r"""

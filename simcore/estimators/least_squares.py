@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from simcore.matrices import Array, cholesky, invert_lower
+from simcore.core.matrices import Array, cholesky, invert_lower
 
 
 @dataclass(frozen=True)

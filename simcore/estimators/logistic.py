@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from simcore.matrices import Array
+from simcore.core.matrices import Array
 
 STEPS = 100  # only rows separated by a narrow margin use them all
 SETTLED = 1e-12  # the last step's gain in log-likelihood, for each row

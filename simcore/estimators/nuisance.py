@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from simcore.matrices import Array, cholesky, row_dot, solve
+from simcore.core.matrices import Array, cholesky, row_dot, solve
 from simcore.sampling.cells import Cells
 
 NEWTON_STEPS = 25  # a separated fit gains about one unit of log-odds a step, for ever

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simcore.core.matrices import Array
 from simcore.estimators.average_effect import BOUND
 from simcore.estimators.nuisance import PropensityFit
-from simcore.matrices import Array
 
 MANY = 0.1  # a share of the rows that is too large to overlook
 RARE = 0.1  # a chance of being in an arm that is this small a part of the arm's share

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from simcore.core.inputs import LEVEL, Choice, InputError, quote
+from simcore.core.matrices import Array
 from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, aipw_on_treated, all_estimators, wald
 from simcore.estimators.columns import numbers, refuse_gaps, require, which_rows
 from simcore.estimators.logistic import logistic
 from simcore.estimators.nuisance import Design, OutcomeDesign, OutcomeFit, PropensityFit, fit_outcome, weights_from
 from simcore.estimators.overlap import MANY, Overlap, unmatched, usual_bound
 from simcore.estimators.terms import model_columns
-from simcore.inputs import LEVEL, Choice, InputError, quote
-from simcore.matrices import Array
 from simcore.sampling.cells import Cells
 
 Update = Literal["bounded", "linear"]

@@ -12,11 +12,11 @@ from formulaic.errors import DataMismatchWarning
 from formulaic.materializers import FactorValues
 from formulaic.parser.types import Factor, Term
 
+from simcore.core.inputs import InputError, quote
+from simcore.core.matrices import Array
 from simcore.estimators.columns import in_days, plain, refuse_gaps, which_rows
 from simcore.estimators.expression import Expression
 from simcore.estimators.formula import Names, read_terms
-from simcore.inputs import InputError, quote
-from simcore.matrices import Array
 
 MOST_TERMS = 1000
 ROUNDING = 1e-11  # what may be left of a column that is a combination of others, relative to their sizes

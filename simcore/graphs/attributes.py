@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any, Literal
 
+from simcore.core.inputs import Flag, InputError, Real, Text, quote
 from simcore.graphs.diagram import LONGEST_NAME
-from simcore.inputs import Flag, InputError, Real, Text, quote
 
 FORMAT, VERSION = "nuisancelab", 2
 Owner = Literal["a variable", "an arrow", "the graph"]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Self
 
+from simcore.core.inputs import InputError, quote
 from simcore.graphs.model import Arrow, Node, StructuralModel
 from simcore.graphs.paths import Edge
-from simcore.inputs import InputError, quote
 
 Role = Literal["exposure", "outcome", "adjusted", "latent", ""]
 LinkKey = tuple[str, str, bool]

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from simcore.core.inputs import InputError, quote
 from simcore.graphs.attributes import FORMAT, Owner, read_attribute, variable_name
 from simcore.graphs.diagram import MOST_LINKS, MOST_VARIABLES, Comment, Diagram, Link, LinkKey, Subject, Variable
 from simcore.graphs.model import CycleError
 from simcore.graphs.source import Place, Source, offset
-from simcore.inputs import InputError, quote
 
 MOST_ATTRIBUTES = 100_000  # those of a group count once for each member
 MOST_NOTES = 6

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
+from simcore.core.inputs import InputError, Real, quote
 from simcore.graphs.attributes import BETA, variable_name
 from simcore.graphs.diagram import Diagram, Link, Role, Variable
 from simcore.graphs.layout import pinned
 from simcore.graphs.reader import read_graph
 from simcore.graphs.roles import variable_called, with_roles
 from simcore.graphs.writer import write_graph
-from simcore.inputs import InputError, Real, quote
 
 
 def edited(text: str, change: Callable[..., Diagram], *arguments: Any) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
 
+from simcore.core.inputs import quote
 from simcore.graphs.diagram import Link
 from simcore.graphs.draft import Attribute, Draft
-from simcore.inputs import quote
 
 GML = re.compile(r"\s*graph\s*\[(?!\s*\])(?=[^=]*?node\s*\[)")
 _GRAMMAR = r"""

@@ -3,8 +3,8 @@
 import base64
 import zlib
 
+from simcore.core.inputs import InputError
 from simcore.graphs.source import LARGEST_FILE, decode
-from simcore.inputs import InputError
 
 LINK_PREFIX, LONGEST_LINK = "v1.", 7000  # servers and proxies commonly refuse addresses over 8 kB
 

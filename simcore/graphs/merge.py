@@ -4,10 +4,10 @@ from collections.abc import Hashable, Mapping
 from dataclasses import fields, replace
 from typing import TypeVar
 
+from simcore.core.inputs import InputError, quote
 from simcore.graphs.diagram import Link, Variable
 from simcore.graphs.reader import read_graph
 from simcore.graphs.writer import write_graph
-from simcore.inputs import InputError, quote
 
 Key = TypeVar("Key", bound=Hashable)
 Part = TypeVar("Part", Variable, Link)

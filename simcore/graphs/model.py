@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from simcore.inputs import InputError, quote
+from simcore.core.inputs import InputError, quote
 
 
 class CycleError(InputError):

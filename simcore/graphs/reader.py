@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simcore.core.inputs import quote
 from simcore.graphs import script_roles
 from simcore.graphs.dagify import read_dagify
 from simcore.graphs.diagram import Diagram, Role
@@ -13,7 +14,6 @@ from simcore.graphs.roles import names_in, reassigned
 from simcore.graphs.scripts import Script
 from simcore.graphs.source import Source, blank
 from simcore.graphs.statements import read_dagitty
-from simcore.inputs import quote
 
 _PADDING = re.compile(r"^[ \t]*(```[\w{} ,=.-]*|library\([\"']?\w+[\"']?\)[ \t]*)$", re.MULTILINE)
 _SOUNDS_HIDDEN = re.compile("unobserved|unmeasured", re.IGNORECASE)

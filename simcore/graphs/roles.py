@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from simcore.core.inputs import InputError, quote
 from simcore.graphs.attributes import variable_name
 from simcore.graphs.diagram import Diagram, Role, Variable
-from simcore.inputs import InputError, quote
 
 MOST_LISTED = 12
 

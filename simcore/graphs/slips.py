@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from lark import Token
 
+from simcore.core.inputs import quote
 from simcore.graphs.source import Source, offset
-from simcore.inputs import quote
 
 CLOSERS = {"{": "}", "[": "]"}
 _QUOTES = "\"'“„”‘‚’«"

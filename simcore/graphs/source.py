@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from lark import Token
 
-from simcore.inputs import InputError, quote
+from simcore.core.inputs import InputError, quote
 
 LONGEST_TEXT = 250_000
 LARGEST_FILE = 4 * LONGEST_TEXT

@@ -5,12 +5,12 @@ from itertools import pairwise, product
 
 from lark import Token
 
+from simcore.core.inputs import InputError, quote
 from simcore.graphs.attributes import FLAG_WORDS, Owner, read_attribute
 from simcore.graphs.diagram import Link
 from simcore.graphs.draft import Attribute, Draft
 from simcore.graphs.mix_ups import check_mix_ups, wraps_line
 from simcore.graphs.syntax import DAGS, OTHER_GRAPHS, Chain, Group, Statement, blocks, parse, place_of, unquote, word
-from simcore.inputs import InputError, quote
 
 DEFAULTS: dict[str, Owner] = {"node": "a variable", "edge": "an arrow", "graph": "the graph"}  # Graphviz's
 _PLAIN_ARROWS = {"–—−‐‑": "-", "→⟶⇒➔➜⇨": "->", "←⟵": "<-", "↔⟷": "<->"}

@@ -1,1 +1,1 @@
-"""What the pages say and show, computed from results: sentences, tables and chart data. No Streamlit here."""
+"""One folder a lesson. docs/architecture.md says what goes in one."""

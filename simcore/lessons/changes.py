@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import fields
 from typing import Any
 
-from simcore.lessons.wording import level_percent, listed
-from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.table2 import Table2
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.table2.study import Table2
+from simcore.teaching.wording import level_percent, listed
 
 PHRASES: dict[str, Callable[[Any], str]] = {
     "level": lambda level: f"{level_percent(level)} intervals",

@@ -6,35 +6,32 @@ from html import escape
 
 import pandas as pd
 
-from simcore.charts.curves import coverage_spec, error_spec
-from simcore.charts.double_robust import zip_data, zip_spec
-from simcore.charts.exact import agreement_spec, ranks_spec
-from simcore.charts.figure import Figure
-from simcore.charts.graph import graph_svg
-from simcore.charts.intervals import intervals_spec
-from simcore.exact.results import BINS
-from simcore.exact.store import Job
-from simcore.lessons import (
-    coverage,
-    double_robust,
-    double_robust_details,
-    exact,
-    markup,
-    own_graph,
-    table2,
-    table2_details,
-    verdicts,
-)
-from simcore.lessons.double_robust import BROKEN, NAMES, model
-from simcore.lessons.double_robust_models import scenario
-from simcore.lessons.handout import Takeaway
-from simcore.lessons.live import SPAN
-from simcore.lessons.wording import counted, level_percent, listed
-from simcore.studies.batch import MODELS
-from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.own_graph import OwnGraph
+from simcore.lessons.double_robust import tabs as double_robust_details
+from simcore.lessons.double_robust import words as double_robust
+from simcore.lessons.double_robust.batch import MODELS
+from simcore.lessons.double_robust.charts import zip_data, zip_spec
+from simcore.lessons.double_robust.models import scenario
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.double_robust.words import BROKEN, NAMES, model
+from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study.charts import agreement_spec, ranks_spec
+from simcore.lessons.exact_study.results import BINS
+from simcore.lessons.exact_study.store import Job
+from simcore.lessons.table2 import tabs as table2_details
+from simcore.lessons.table2 import words as table2
+from simcore.lessons.table2.study import TREATMENT, Table2
+from simcore.lessons.your_graph import board as own_graph
+from simcore.lessons.your_graph import verdicts
+from simcore.lessons.your_graph.study import OwnGraph
+from simcore.render.curves import coverage_spec, error_spec
+from simcore.render.figure import Figure
+from simcore.render.graph import graph_svg
+from simcore.render.intervals import intervals_spec
 from simcore.studies.study import Progress, no_progress
-from simcore.studies.table2 import TREATMENT, Table2
+from simcore.teaching import coverage, markup
+from simcore.teaching.handout import Takeaway
+from simcore.teaching.screen import SPAN
+from simcore.teaching.wording import counted, level_percent, listed
 
 CURVES = "Points: simulated. Lines: theory. Dashed: the promised level."
 DIRECT = (

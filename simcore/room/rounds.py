@@ -8,11 +8,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from simcore.database import has_types
-from simcore.performance import Estimates
-from simcore.studies.batch import MODELS
-from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.table2 import Table2
+from simcore.lessons.double_robust.batch import MODELS
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.table2.study import Table2
+from simcore.runtime.database import has_types
+from simcore.studies.performance import Estimates
 
 SEATS = 1000
 Result = dict[str, list[float]] | None  # estimate, se, lower and upper for each name; None if it could not be fitted

@@ -7,10 +7,10 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from simcore.database import Damaged, Database, has_types, unless_damaged
-from simcore.folders import home
-from simcore.inputs import InputError, Text, quote
+from simcore.core.inputs import InputError, Text, quote
 from simcore.room.rounds import SEATS, Design, Result
+from simcore.runtime.database import Damaged, Database, has_types, unless_damaged
+from simcore.runtime.folders import home
 
 VERSION = 1
 SCHEMA = """

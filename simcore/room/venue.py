@@ -6,9 +6,9 @@ import unicodedata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from simcore.access import is_loopback, numeric_address
-from simcore.folders import home, in_container
-from simcore.inputs import InputError, quote
+from simcore.core.inputs import InputError, quote
+from simcore.runtime.access import is_loopback, numeric_address
+from simcore.runtime.folders import home, in_container
 
 URL_PATH = re.compile(r"([\w/.~!$&'()*+,;=:@-]|%[0-9A-Fa-f]{2})*")  # RFC 3986, section 3.3, with any alphabet
 

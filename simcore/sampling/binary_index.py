@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, ndtr
 
-from simcore.matrices import Array
+from simcore.core.matrices import Array
 from simcore.sampling.streams import Block, Purpose
 
 ROWS_UP_TO = 200  # up to this n, t and B are drawn row by row; above it, only each arm's count, mean and spread

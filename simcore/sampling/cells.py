@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simcore.matrices import Array, row_dot
+from simcore.core.matrices import Array, row_dot
 from simcore.sampling.streams import Block, Purpose
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simcore.matrices import Array, cholesky, gram, multiply
+from simcore.core.matrices import Array, cholesky, gram, multiply
 from simcore.sampling.binary_index import IndexSampler
 from simcore.sampling.reduced_form import ReducedForm
 from simcore.sampling.streams import Block, Purpose

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simcore.core.matrices import Array, gram
 from simcore.graphs.model import StructuralModel
-from simcore.matrices import Array, gram
 from simcore.sampling.binary_index import BinaryIndex
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from simcore.core.matrices import Array
 from simcore.graphs.model import StructuralModel
-from simcore.matrices import Array
 from simcore.sampling.streams import Block, Purpose, stream
 
 CHUNK = 16_384  # rows held at once

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtri
 
+from simcore.core.matrices import Array
 from simcore.graphs.model import StructuralModel
-from simcore.matrices import Array
 from simcore.sampling.streams import Block, Purpose, block_ending_at
 
 # A Korobov lattice. The multiplier minimises the P2 criterion in ten dimensions, each with weight 0.1.

@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
+from simcore.core.matrices import Array
 from simcore.graphs.model import StructuralModel
-from simcore.matrices import Array
 
 ACCURACY = 1e-4  # a coefficient's error, in one-row standard errors: 3% of its standard error at n = 100,000
 

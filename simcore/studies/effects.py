@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from simcore.core.inputs import InputError
+from simcore.core.matrices import Array
 from simcore.graphs.model import StructuralModel
-from simcore.inputs import InputError
-from simcore.matrices import Array
 from simcore.sampling.reduced_form import reduced_form
 from simcore.sampling.rows import draw_rows
 from simcore.studies.binary_population import binary_population

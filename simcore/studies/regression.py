@@ -7,17 +7,17 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from simcore.core.inputs import DATASET_ROWS, LARGEST_N, LARGEST_N_BY_ROWS, InputError, Whole, quote
+from simcore.core.matrices import Array
 from simcore.estimators.least_squares import critical_value, least_squares, residual_df
 from simcore.graphs.model import StructuralModel
-from simcore.inputs import DATASET_ROWS, LARGEST_N, LARGEST_N_BY_ROWS, InputError, Whole, quote
-from simcore.matrices import Array
-from simcore.performance import Estimates
 from simcore.sampling.direct import DirectSampler
 from simcore.sampling.reduced_form import reduced_form
 from simcore.sampling.rows import RowSampler, draw_rows
 from simcore.sampling.streams import blocks
 from simcore.sampling.worlds import draw_worlds, even_worlds, world_of
 from simcore.studies.effects import effects, population_covariance
+from simcore.studies.performance import Estimates
 from simcore.studies.study import Progress, no_progress, portion
 from simcore.studies.theory import Theory
 

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from simcore.cache import cached
-from simcore.export import arrow
-from simcore.inputs import InputError, Rule
-from simcore.performance import Estimates
+from simcore.core.export import arrow
+from simcore.core.inputs import InputError, Rule
+from simcore.runtime.cache import cached
+from simcore.studies.performance import Estimates
 
 MOST_DATASETS = 20_000_000
 MOST_ESTIMATES = 10_000_000  # rows of the per-replicate table, which is held whole

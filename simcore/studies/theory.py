@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from simcore.core.matrices import Array
 from simcore.estimators.least_squares import critical_value, least_squares, residual_df
-from simcore.matrices import Array
 
 ROUNDING = 1e-9  # a bias below this many one-row standard errors is rounding error
 

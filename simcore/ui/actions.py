@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from simcore.database import StorageError
-from simcore.inputs import InputError
+from simcore.core.inputs import InputError
+from simcore.runtime.database import StorageError
 from simcore.ui.widgets import notice
 
 PROBLEM = "last action's problem"  # in the session: its place and its message

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from streamlit import net_util, runtime
 
-from simcore.processes import allowed_cores, keep_to
+from simcore.runtime.processes import allowed_cores, keep_to
 from simcore.ui.work import LONGEST_LINE
 
 M_ARENA_MAX = -8  # from malloc.h
@@ -48,7 +48,7 @@ def widen_downloads() -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LONGEST_LINE + 50))
 
 
-def settle_in() -> None:
+def tune_collector_and_cores() -> None:
     """Call last: the threads that start workers and Stan jobs, which are running by now, must keep every core."""
     gc.freeze()  # what is loaded stays, so the collector need not look at it again
     gc.set_threshold(20_000)  # more than a page makes, so that most of it is freed before anyone looks

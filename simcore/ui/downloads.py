@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from simcore.export import csv_of
+from simcore.core.export import csv_of
 from simcore.ui import work
 from simcore.ui.host import is_host
 from simcore.ui.live import component

@@ -5,9 +5,9 @@ from html import escape
 
 import streamlit as st
 
-from simcore import inputs
+from simcore.core import inputs
 from simcore.lessons.changes import phrase
-from simcore.lessons.guides import GUIDES, Step, answer
+from simcore.teaching.guide import GUIDES, Step, answer
 from simcore.ui.live import component
 from simcore.ui.settings import double_robust_settings, table2_settings
 from simcore.ui.view import Setting, View, open_view

@@ -12,12 +12,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from simcore.core.inputs import InputError, quote
 from simcore.graphs import edits
 from simcore.graphs.diagram import Diagram, Role
 from simcore.graphs.merge import merged
 from simcore.graphs.source import decode
-from simcore.inputs import InputError, quote
-from simcore.lessons.gallery import GALLERY
+from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.ui import work
 from simcore.ui.view import View
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.source import LARGEST_FILE
-from simcore.lessons.gallery import GALLERY
-from simcore.lessons.wording import listed
+from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.teaching.wording import listed
 from simcore.ui.graph_desk import Desk
 from simcore.ui.live import component
 from simcore.ui.view import View

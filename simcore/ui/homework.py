@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from simcore.inputs import InputError
-from simcore.lessons.exercises import EXERCISES, answers, is_right
-from simcore.lessons.handout import Takeaway
+from simcore.core.inputs import InputError
+from simcore.teaching.exercises import EXERCISES, answers, is_right
+from simcore.teaching.handout import Takeaway
 from simcore.ui import work
 from simcore.ui.downloads import download, file_button
 from simcore.ui.settings import number_box

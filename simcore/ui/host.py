@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from simcore.access import Access
-from simcore.inputs import InputError
+from simcore.core.inputs import InputError
+from simcore.runtime.access import Access
 
 ACCESS = Access()
 SEAT_COOKIE = "nuisance_lab_seat"

@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from simcore.database import Damaged
-from simcore.exact.store import Store
+from simcore.lessons.exact_study.store import Store
 from simcore.room.store import Room
+from simcore.runtime.database import Damaged
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.host import ACCESS, host_only, is_host, seat
 from simcore.ui.widgets import notice

@@ -15,7 +15,7 @@ from starlette.requests import cookie_parser
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from simcore.access import looks_proxied
+from simcore.runtime.access import looks_proxied
 from simcore.ui.host import ACCESS, SEAT_COOKIE
 
 MONTH = 30 * 24 * 3600
@@ -43,7 +43,7 @@ def _compressed(path: Path) -> bytes:
     return gzip.compress(path.read_bytes(), 6)
 
 
-class Doorway:
+class RequestFilter:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
@@ -78,4 +78,4 @@ class Doorway:
         await self.app(scope, receive, with_seat if new else send)
 
 
-MIDDLEWARE = [Middleware(Doorway)]
+MIDDLEWARE = [Middleware(RequestFilter)]

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 import streamlit as st
 
-from simcore.folders import address_file, in_container
+from simcore.runtime.folders import address_file, in_container
 from simcore.ui.http import base_path
 
 Lifespan = Callable[[object], AbstractAsyncContextManager[None]]

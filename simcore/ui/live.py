@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit import runtime
 
-from simcore.lessons.live import LiveHtml
+from simcore.teaching.screen import LiveHtml
 from simcore.ui.view import View
 from simcore.ui.widgets import web_text
 

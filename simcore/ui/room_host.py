@@ -5,16 +5,16 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from simcore.inputs import InputError
-from simcore.lessons import room as lesson
-from simcore.lessons.double_robust import BROKEN, ROBUST, model
-from simcore.lessons.live import slider_sizes
-from simcore.lessons.wording import counted, listed
+from simcore.core.inputs import InputError
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.double_robust.words import BROKEN, ROBUST, model
+from simcore.lessons.table2.study import Table2
+from simcore.room import words as lesson
 from simcore.room.rounds import Design, design_for
 from simcore.room.store import Room, Round
 from simcore.room.venue import join_link, results_will_vanish
-from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.table2 import Table2
+from simcore.teaching.screen import slider_sizes
+from simcore.teaching.wording import counted, listed
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.frame import changed_world

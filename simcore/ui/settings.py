@@ -8,12 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from simcore import inputs
-from simcore.lessons import double_robust
-from simcore.lessons.live import REPLICATES, SPAN
-from simcore.studies.double_robust import DoubleRobust
+from simcore.core import inputs
+from simcore.lessons.double_robust import words as double_robust
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.table2.study import CONTROLS, Table2
 from simcore.studies.study import Study
-from simcore.studies.table2 import CONTROLS, Table2
+from simcore.teaching.screen import REPLICATES, SPAN
 from simcore.ui.view import Setting, View
 
 # A page runs every slider position at once, so it takes fewer replicates than the command line.

@@ -9,15 +9,15 @@ from typing import Any
 
 import streamlit as st
 
-from simcore.database import StorageError
-from simcore.inputs import InputError
+from simcore.core.inputs import InputError
+from simcore.lessons.exact_study.widgets import queue
+from simcore.runtime.database import StorageError
+from simcore.runtime.worker import WorkerDied
 from simcore.ui import adjustments, work
 from simcore.ui.downloads import hold_clicks
 from simcore.ui.host import ACCESS
-from simcore.ui.jobs import queue
 from simcore.ui.warm import warm_up
 from simcore.ui.widgets import LARGE, notice, web_text
-from simcore.worker import WorkerDied
 
 _drawing: set[int] = set()  # the threads that are running a page
 
@@ -63,5 +63,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
     with work.workers(), queue().serving(pause_while=_someone_waits):
         warm_up()
-        adjustments.settle_in()
+        adjustments.tune_collector_and_cores()
         yield

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from simcore.inputs import InputError, Rule, quote
+from simcore.core.inputs import InputError, Rule, quote
 from simcore.ui.widgets import notice
 
 MOST_NOTICES = 8

@@ -1,13 +1,15 @@
 """Start the workers, and compute the default lessons and charts, before the first visitor arrives."""
 
-from simcore.charts.curves import coverage_spec
-from simcore.charts.intervals import intervals_spec
-from simcore.lessons import double_robust, own_graph, table2
-from simcore.lessons.gallery import GALLERY
-from simcore.lessons.live import REPLICATES, SIZES, SPAN
-from simcore.studies.double_robust import DoubleRobust
-from simcore.studies.own_graph import OwnGraph
-from simcore.studies.table2 import TERMS, Table2
+from simcore.lessons.double_robust import words as double_robust
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.table2 import words as table2
+from simcore.lessons.table2.study import TERMS, Table2
+from simcore.lessons.your_graph import board as own_graph
+from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.lessons.your_graph.study import OwnGraph
+from simcore.render.curves import coverage_spec
+from simcore.render.intervals import intervals_spec
+from simcore.teaching.screen import REPLICATES, SIZES, SPAN
 from simcore.ui.work import compute
 
 

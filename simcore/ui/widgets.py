@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from simcore.charts.base import Spec, enlarged
-from simcore.lessons.glossary import linked
+from simcore.render.vega import Spec, enlarged
+from simcore.teaching.glossary import linked
 
 WEB = Path(__file__).parent / "web"
 LARGE = "large type"  # in the session, for the length of a run

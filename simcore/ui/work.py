@@ -15,11 +15,11 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from simcore.inputs import InputError
-from simcore.memory import Memory
-from simcore.pool import Pool
-from simcore.processes import cores
-from simcore.schedule import HOST, Role, Task
+from simcore.core.inputs import InputError
+from simcore.runtime.memory import Memory
+from simcore.runtime.pool import Pool
+from simcore.runtime.processes import cores
+from simcore.runtime.schedule import HOST, Role, Task
 from simcore.ui.host import is_host, seat
 
 T = TypeVar("T")
@@ -29,9 +29,7 @@ PATIENCE = 0.4  # seconds before a progress bar appears, and between looks at wh
 NEW_BYTES, REUSED_BYTES = 48 * 2**20, 64 * 2**20  # a first screen, the largest usual result, is 0.3 MB
 FORKING = "forkserver" in multiprocessing.get_all_start_methods()  # its workers share the loaded libraries
 IDLE_LIFE = 5 if FORKING else 120  # seconds. A forked worker starts at once, and a spawned one takes seconds
-PRELOAD = [
-    f"simcore.lessons.{name}" for name in ("takeaways", "exercises", "guides", "double_robust_steps", "exact_fit")
-]
+PRELOAD = [f"simcore.lessons.{name}" for name in ("takeaways", "double_robust.one_dataset", "exact_study.one_fit")]
 
 _pool: Pool | None = None  # without a server there is none, and work is done on the spot
 _guests_waiting: list[str] = []  # one name for each request

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from simcore import Table2
-from simcore.exact.requests import Request
-from simcore.exact.store import Store
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import Store
 from tests import harness
 from tests.browser.actions import downloaded
 from tests.browser.haste import LATENCIES, delayed, double_click, tap

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from simcore import Table2
-from simcore.lessons.live import REPLICATES
-from simcore.lessons.wording import percent
+from simcore.teaching.screen import REPLICATES
+from simcore.teaching.wording import percent
 from tests import harness
 from tests.browser import haste
 from tests.browser.actions import downloaded, first_screen_bottom, hold_slider_at, pictures, score, scrolls_sideways

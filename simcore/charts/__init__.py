@@ -1,1 +1,0 @@
-"""Tables to pictures: Vega-Lite specs built once on named data, and SVG graphs. No Streamlit here."""

@@ -1,0 +1,113 @@
+"""The zip plot, the map of the bias, and true against fitted propensities."""
+
+from functools import cache, partial
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from simcore.render.vega import INK, OUTCOME, SERIES, SHAPES, Spec, finish, hit_or_miss, named, pack
+from simcore.studies.performance import Estimates
+
+ZIP_INTERVALS = 100
+
+
+def zip_data(cell: Estimates) -> bytes:
+    """One cell's intervals, ranked by |error|/SE and thinned evenly to at most ZIP_INTERVALS.
+
+    The few that lie far beyond the rest are `cut` at the edge, or they would flatten the picture.
+    """
+    fitted = cell.fitted[0]
+    values = {name: array[0, fitted] for name, array in cell.values.items()}
+    order = np.argsort(np.abs(cell.error[0, fitted]) / values["se"])
+    shown = min(len(order), ZIP_INTERVALS)
+    centile = (np.arange(shown) + 0.5) / max(shown, 1)
+    chosen = order[(centile * len(order)).astype(int)]
+    columns = {name: values[name][chosen] for name in ("lower", "estimate", "upper", "truth")}
+    cut = np.zeros(shown, bool)
+    if shown:
+        low = min(np.quantile(columns["lower"], 0.1), columns["truth"].min())
+        high = max(np.quantile(columns["upper"], 0.9), columns["truth"].max())
+        low, high = low - (high - low), high + (high - low)
+        cut = (columns["lower"] < low) | (columns["upper"] > high)
+        columns["estimate"] = np.where(
+            (columns["estimate"] < low) | (columns["estimate"] > high), np.nan, columns["estimate"]
+        )
+        columns = {name: np.clip(column, low, high) for name, column in columns.items()}
+    return pack(pd.DataFrame(columns | {"centile": centile, "hit": cell.covers()[0, fitted][chosen], "cut": cut}))
+
+
+@cache
+def zip_spec() -> Spec:
+    """Data `zip`, from `zip_data`."""
+    base = named("zip").transform_calculate(outcome=OUTCOME)
+    colour, shape = hit_or_miss()
+    y = alt.Y("centile:Q", title="Rank by |error| / SE", axis=alt.Axis(format="%"), scale=alt.Scale(domain=[0, 1]))
+
+    def x(field: str) -> alt.X:
+        return alt.X(
+            f"{field}:Q", title="Estimate and interval", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)
+        )
+
+    chart = alt.layer(
+        base.mark_rule(strokeWidth=1.5).encode(x("lower"), alt.X2("upper:Q"), y, colour),
+        base.mark_point(filled=True, size=18, opacity=1).encode(x("estimate"), y, colour, shape),
+        base.transform_aggregate(truth="max(truth)").mark_rule(color=INK, strokeWidth=2).encode(x("truth")),
+        base.transform_filter("datum.cut")
+        .transform_aggregate(cut="count()")
+        .transform_filter("datum.cut > 0")
+        .transform_calculate(note="datum.cut + ' cut short to fit'")
+        .mark_text(align="left", baseline="top", dx=4, dy=4, color=INK, fontSize=13)
+        .encode(x=alt.value(0), y=alt.value(0), text="note:N"),
+    )
+    return finish(chart, 380)
+
+
+@cache
+def bias_map_spec(step: float, edge: float) -> Spec:
+    """Data `map`: the two interactions on a grid, and the bias. Data `here`: the present interactions."""
+    scale = alt.Scale(domain=[-edge - step / 2, edge + step / 2], nice=False)
+    x = partial(alt.X, title="Propensity interaction", scale=scale, axis=alt.Axis(tickCount=7))
+    y = partial(alt.Y, title="Outcome interaction", scale=scale, axis=alt.Axis(tickCount=7))
+    colours = alt.Scale(type="sqrt", range=["#5e3c99", "#f7f7f7", "#00704f"], domainMid=0, interpolate="rgb")
+    tiles = (
+        named("map")
+        .transform_calculate(
+            left=f"datum.propensity_interaction - {step / 2}",
+            right=f"datum.propensity_interaction + {step * 0.55}",
+            bottom=f"datum.outcome_interaction - {step / 2}",
+            top=f"datum.outcome_interaction + {step * 0.55}",
+        )
+        .mark_rect(clip=True)
+        .encode(
+            x("left:Q"),
+            alt.X2("right:Q"),
+            y("bottom:Q"),
+            alt.Y2("top:Q"),
+            alt.Color("bias:Q", title="Bias", scale=colours, legend=alt.Legend(gradientLength=220)),
+            tooltip=[alt.Tooltip("bias:Q", format=".4f")],
+        )
+    )
+    here = named("here").mark_point(size=160, filled=True, color="white", stroke="black", strokeWidth=3, opacity=1)
+    return finish(alt.layer(tiles, here.encode(x("propensity_interaction:Q"), y("outcome_interaction:Q"))), 360)
+
+
+@cache
+def propensities_spec(series: tuple[str, ...]) -> Spec:
+    """Data `propensities`: series, truth, and the fitted propensity's median, low and high."""
+    unit, legend = alt.Scale(domain=[0, 1]), alt.Legend(title=None, orient="bottom", symbolOpacity=1)
+    x = alt.X("truth:Q", title="True propensity", scale=unit, axis=alt.Axis(tickCount=5))
+    colour = alt.Color("series:N", scale=alt.Scale(domain=series, range=[SERIES[2], SERIES[4]]), legend=legend)
+    shape = alt.Shape("series:N", scale=alt.Scale(domain=series, range=SHAPES), legend=legend)
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", title="Fitted propensity", scale=unit, axis=alt.Axis(tickCount=5))
+
+    base = named("propensities")
+    diagonal = alt.Chart(alt.sequence(0, 2, as_="truth")).mark_line(color=INK, strokeDash=[4, 4])
+    chart = alt.layer(
+        diagonal.encode(x, y("truth")),
+        base.mark_rule(strokeWidth=2).encode(x, y("low"), alt.Y2("high:Q"), colour),
+        base.mark_point(filled=True, size=90, opacity=1).encode(x, y("median"), colour, shape),
+    )
+    return finish(chart, 340)

@@ -1,0 +1,63 @@
+"""Which of the double-robustness lesson's models are really right, in the world on the page."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from simcore.lessons.double_robust.patterns import Patterns
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.double_robust.theory import model_checks
+from simcore.teaching.wording import listed
+
+State = Literal["right", "wrong", "“wrong” but right", "clipped", "right but for U"]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """The state of each model. A box that is ticked or not only says which terms the model has."""
+
+    propensity: State
+    outcome: State
+
+    def __str__(self) -> str:
+        return f"Propensity {self.propensity}, outcome {self.outcome}"
+
+    def having(self, *states: State) -> list[str]:
+        return [name for name in ("propensity", "outcome") if getattr(self, name) in states]
+
+    @property
+    def right(self) -> list[str]:
+        return self.having("right", "“wrong” but right")
+
+    def remarks(self) -> list[str]:
+        """A sentence for each way in which the models are not what their boxes say."""
+        remarks = []
+        if spared := self.having("“wrong” but right"):
+            which = f"{listed(spared)} {'model is' if len(spared) == 1 else 'models are'}"
+            remarks.append(f"With no interaction to miss, the “wrong” {which} now right.")
+        if self.propensity == "clipped":
+            remarks.append("The bound clips some patterns, which makes the propensity model wrong.")
+        return remarks
+
+
+def scenario(study: DoubleRobust, propensity: str, outcome: str) -> Scenario:
+    """`propensity` and `outcome` are "right" or "wrong", as the study's keys are."""
+    states = _states(study.patterns, study.bound)
+    return Scenario(states["propensity", propensity], states["outcome", outcome])
+
+
+@lru_cache(maxsize=16)
+def _states(process: Patterns, bound: float) -> dict[tuple[str, str], State]:
+    states: dict[tuple[str, str], State] = {}
+    for check in model_checks(process, bound).itertuples():
+        has_its_terms = check.version == "right" or getattr(process, f"{check.model}_interaction") == 0
+        if not has_its_terms:
+            state: State = "wrong"
+        elif check.clipped:
+            state = "clipped"
+        elif process.confounding:
+            state = "right but for U"
+        else:
+            state = "right" if check.version == "right" else "“wrong” but right"
+        states[check.model, check.version] = state
+    return states

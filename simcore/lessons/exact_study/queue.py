@@ -1,0 +1,166 @@
+"""Takes stored jobs in turn and watches over the process that runs each. The dashboard and the command share it."""
+
+import contextlib
+import logging
+import math
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from filelock import Timeout
+
+from simcore.core.inputs import InputError, Whole
+from simcore.lessons.exact_study import runner
+from simcore.lessons.exact_study.requests import Request
+from simcore.lessons.exact_study.store import Job, Store
+from simcore.runtime.folders import PACKAGE, home
+from simcore.runtime.processes import LEAN, cores, signal_group
+from simcore.runtime.worker import WorkerDied
+from simcore.stan import toolchain
+
+WORKERS = Whole("workers", 1, 64)
+MOST_CRASHES = 3  # in a row, with no fit finished between them
+LEAST_FREE = 20 * 2**20  # bytes. With less, a failure is put down to the disk
+LONGEST_PAUSE, TURN = 4.5, 0.5  # seconds: a job runs for a turn after each longest pause, however busy the pages are
+LULL = 0.1  # seconds of calm before it resumes. In a full room the next click comes sooner than that
+
+log = logging.getLogger(__name__)
+
+
+class Queue:
+    def __init__(self, workers: int | None = None, only: str | None = None) -> None:
+        """With `only`, it runs that job and leaves the others to whoever queued them."""
+        self.store, self.only = Store(), only
+        self.workers = WORKERS(min(cores(), 16) if workers is None else workers)
+        self._unstored: dict[str, str] = {}  # failures that could not be written down
+        self._wake, self._stop = threading.Event(), threading.Event()
+        self._pause_while: Callable[[], bool] = lambda: False
+
+    def submit(self, request: Request) -> str:
+        job = self.store.job(request.id)
+        if not (job and job.state == "done"):
+            if not toolchain.ready():
+                raise InputError(toolchain.HOW_TO_INSTALL)
+            self.store.submit(request)
+            self._unstored.pop(request.id, None)
+            self._wake.set()
+        return request.id
+
+    def cancel(self, job: str) -> None:
+        self.store.move(job, "cancelled")
+
+    def jobs(self) -> list[Job]:
+        return [self._as_it_stands(job) for job in self.store.jobs()]
+
+    def job(self, job_id: str) -> Job | None:
+        job = self.store.job(job_id)
+        return job and self._as_it_stands(job)
+
+    def _as_it_stands(self, job: Job) -> Job:
+        if job.active and job.id in self._unstored:
+            return replace(job, state="failed", message=self._unstored[job.id])
+        return job
+
+    @contextlib.contextmanager
+    def serving(self, pause_while: Callable[[], bool] = lambda: False) -> Iterator["Queue"]:
+        """Run jobs until the block ends. A job that is cut short stays queued, and resumes next time.
+
+        A job gives way by pausing. A low priority would make it give way to every other program as well.
+        """
+        self._pause_while = pause_while
+        self._stop.clear()
+        thread = threading.Thread(target=self._serve, name="stan-queue", daemon=True)
+        thread.start()
+        try:
+            yield self
+        finally:
+            self._stop.set()
+            self._wake.set()
+            thread.join()
+
+    def _serve(self) -> None:
+        while not self._stop.is_set():
+            self._wake.clear()
+            try:
+                turn = [
+                    job for job in self.store.waiting() if self.only in (None, job.id) and job.id not in self._unstored
+                ]
+                if toolchain.ready() and any(self._run(job) for job in turn):
+                    continue
+            except OSError as error:
+                log.debug("The Stan queue is waiting: %s", error)
+            self._wake.wait(1)
+
+    def _run(self, job: Job) -> bool:
+        """Returns False if another process has the job."""
+        crashes, done = 0, job.done
+        try:
+            while crashes < MOST_CRASHES:
+                with runner.job_lock(job.id):
+                    pass
+                status, reason = self._watch(job.id)
+                if status in (runner.ENDED, runner.BUSY) or self._stop.is_set():
+                    return status != runner.BUSY
+                if status == runner.FAILED:
+                    break
+                before, done = done, (self.store.job(job.id) or job).done
+                crashes = crashes + 1 if done == before else 1
+                reason = str(WorkerDied())
+        except Timeout:
+            return False
+        except OSError as error:
+            reason = str(error)
+        if _disk_is_full():
+            reason = f"The disk that holds {home()} is full. Free some space on it"
+        message = f"{reason.rstrip('.')}. Finished fits are kept, and resuming tries the rest again."
+        try:
+            self.store.move(job.id, "failed", message)
+        except OSError:
+            self._unstored[job.id] = message
+        return True
+
+    def _watch(self, job: str) -> tuple[int, str]:
+        command = [sys.executable, "-m", runner.__name__, job, str(self.workers)]
+        pipe, environment = subprocess.PIPE, os.environ | LEAN | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0
+        ) as process:
+            assert process.stdin and process.stdout
+            self._pace(process)
+            process.stdin.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(5)
+            if process.returncode != runner.ENDED:
+                signal_group(process.pid, signal.SIGKILL)
+            status, reason = process.wait(), process.stdout.read().decode(errors="replace")
+        with contextlib.suppress(Timeout), runner.job_lock(job):
+            shutil.rmtree(runner.scratch(job), ignore_errors=True)  # a killed runner could not
+        return status, reason
+
+    def _pace(self, process: subprocess.Popen[bytes]) -> None:
+        """Pause and resume the fits, until the runner ends or the queue stops."""
+        paused, last_calm, last_crowded = False, time.monotonic(), -math.inf
+        while process.poll() is None and not self._stop.wait(0.03):
+            now = time.monotonic()
+            if self._pause_while():
+                last_crowded = now
+            if not (crowded := now < last_crowded + LULL):
+                last_calm = now
+            pause = crowded and (now - last_calm) % (LONGEST_PAUSE + TURN) < LONGEST_PAUSE
+            if pause != paused:
+                paused = pause
+                signal_group(process.pid, signal.SIGTSTP if paused else signal.SIGCONT)
+        signal_group(process.pid, signal.SIGCONT)
+
+
+def _disk_is_full() -> bool:
+    try:
+        return shutil.disk_usage(home()).free < LEAST_FREE
+    except OSError:
+        return False

@@ -1,0 +1,1 @@
+"""A verdict on every row of any graph's regression."""

@@ -1,0 +1,1 @@
+"""Charts and HTML, for the dashboard and the handout alike."""

@@ -1,0 +1,97 @@
+"""What all charts share: colours, the link to the live controls, and compact data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from simcore.core.export import arrow, as_bytes
+
+Spec = dict[str, Any]
+
+# Each reads on both light and dark backgrounds, and stays distinct with colour blindness.
+HIT, MISS, INK = "#1f87c9", "#dc6100", "#7f8490"
+SERIES = ("#1f87c9", "#cc5fa0", "#009e73", "#d49400", "#8f73e6", "#a5673f", "#56b4e9", "#7f8490")
+SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left", "triangle-right")
+CROSS = "M-1,-0.6L-0.6,-1L0,-0.4L0.6,-1L1,-0.6L0.4,0L1,0.6L0.6,1L0,0.4L-0.6,1L-1,0.6L-0.4,0Z"
+
+# The live controls (ui/web/controls.js) put their values on the page's body and fire this event.
+LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
+
+
+# Axes reserve room for their labels, because Vega lays a chart out before its data arrive.
+CONFIG = {
+    "axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 6, "labelPadding": 5},
+    "axisX": {"minExtent": 22},
+    "axisY": {"minExtent": 38},
+    "legend": {"labelFontSize": 14, "padding": 0, "offset": 8},
+    "aria": False,
+}
+
+
+def at_live(*names: str) -> str:
+    """A filter for the rows that match the live controls. It runs on every row in every frame, so n goes first."""
+    return " && ".join(f"datum.{name} == live_{name}" for name in sorted(names, key="n".__ne__)) or "true"
+
+
+OUTCOME = "datum.hit ? 'contains the truth' : 'misses'"
+
+
+def hit_or_miss(key: bool = True) -> tuple[alt.Color, alt.Shape]:
+    """Encodings of a field `outcome`, calculated as OUTCOME. The shape tells them apart without the colour."""
+    outcomes = ["contains the truth", "misses"]
+    legend = alt.Legend(title=None, orient="bottom", offset=4, symbolOpacity=1, symbolSize=80) if key else None
+    return (
+        alt.Color("outcome:N", scale=alt.Scale(domain=outcomes, range=[HIT, MISS]), legend=legend),
+        alt.Shape("outcome:N", scale=alt.Scale(domain=outcomes, range=["circle", CROSS]), legend=legend),
+    )
+
+
+def named(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name))
+
+
+def sample_size_axis(span: tuple[int, int]) -> alt.X:
+    """The span is fixed in the spec: Vega lays a chart out once, before its data arrive."""
+    axis = alt.Axis(values=[10**power for power in range(1, 10)], format="~s")
+    return alt.X(
+        "n:Q", title="Sample size n", scale=alt.Scale(type="log", domain=span, nice=False, padding=8), axis=axis
+    )
+
+
+def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any) -> Spec:
+    """The chart as a spec, listening to the controls named in `live`. Canvas repaints several times faster than SVG."""
+    chart = chart.properties(height=height, usermeta={"embedOptions": {"renderer": "canvas"}}, **properties)
+    spec = chart.to_dict(validate=False)
+    spec["config"] = CONFIG
+    spec["params"] = [LIVE] * bool(live) + [{"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live]
+    spec["params"].append({"name": "type_size", "value": 13})
+    return spec
+
+
+def enlarged(spec: Spec, size: int = 18) -> Spec:
+    """For the back of a lecture hall."""
+    config = spec["config"] | {
+        "axis": spec["config"]["axis"] | {"labelFontSize": size, "titleFontSize": size},
+        "axisY": {"minExtent": 3 * size},
+        "legend": spec["config"]["legend"] | {"labelFontSize": size},
+    }
+    return spec | {
+        "config": config,
+        "params": [p | {"value": size} if p["name"] == "type_size" else p for p in spec["params"]],
+    }
+
+
+def pack(table: Mapping[str, Any] | pd.DataFrame) -> bytes:
+    """A chart's data as Arrow bytes, in types no wider than a picture needs."""
+    columns = {}
+    for name, column in table.items():
+        values = np.asarray(column)
+        if values.dtype.kind == "f":
+            values = values.astype("float32")
+        elif values.dtype.kind == "i":
+            values = pd.to_numeric(values, downcast="integer")
+        columns[name] = values
+    return as_bytes(arrow(columns))

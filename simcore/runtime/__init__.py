@@ -1,0 +1,1 @@
+"""Plumbing: folders, the disk cache, SQLite, worker processes and the host key."""

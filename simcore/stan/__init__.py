@@ -1,0 +1,1 @@
+"""Stan's toolchain, and the posterior that its programs draw from."""

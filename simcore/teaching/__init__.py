@@ -1,0 +1,1 @@
+"""What any lesson is made of. Nothing here names a lesson, or uses Streamlit."""
