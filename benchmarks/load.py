@@ -15,9 +15,10 @@ from benchmarks.visitor import fetch, visit
 from simcore import Table2
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import Store
-from simcore.room.rounds import design_for
+from simcore.room.rounds import plan_for
 from simcore.room.store import Room
 from simcore.runtime.folders import home
+from simcore.teaching.catalogue import find
 from tests import harness
 
 PAUSE = 3.0  # seconds between one visitor's actions
@@ -116,7 +117,7 @@ def rush(url: str, students: int) -> float:
 
 def play_round(url: str) -> tuple[float, int]:
     """Seconds for a hundred students to draw in a new round, and the draws that were stored."""
-    Room().open(design_for(Table2(n=[2500], confounded=[True]), "Z"))
+    Room().open(plan_for(find("table2"), {"n": 2500, "confounded": True}, "Z"))
     return rush(url, 100), len(Room().draws(Room().rounds()[0].id))
 
 

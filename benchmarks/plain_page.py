@@ -4,16 +4,19 @@ import streamlit as st
 
 from simcore.lessons.table2.study import TERMS, Table2
 from simcore.render.curves import coverage_spec
-from simcore.render.intervals import interval_data, intervals_spec
-from simcore.teaching.screen import REPLICATES, SIZES, SPAN, coverage_data, sweep
+from simcore.render.intervals import DRAWN, interval_data, intervals_spec
+from simcore.render.vega import pack
+from simcore.teaching.lesson import REPLICATES, SIZES
 
 
 @st.cache_data
 def results(confounded: bool, n: int, seed: int) -> list[dict[str, bytes]]:
     study = Table2(n=SIZES, confounded=[confounded], replicates=REPLICATES, seed=seed)
-    _, cells, shown = sweep(study)
-    curves = coverage_data(cells, lambda cell: cell.term, study.level)
-    return [interval_data(shown.where(n=n), range(len(TERMS)), ["n"]), {"curves": curves}]
+    measures, firsts = study.measures_and_first(DRAWN)
+    curves = {name: measures[name] for name in ("n", "coverage", "coverage_low", "coverage_high")}
+    curves |= {"series": measures["term"], "expected_coverage": study.theory()["expected_coverage"]}
+    level = [study.level] * len(measures["n"])
+    return [interval_data(firsts.where(n=n), range(len(TERMS)), ["n"]), {"curves": pack({**curves, "level": level})}]
 
 
 st.set_page_config(layout="wide")
@@ -22,7 +25,10 @@ st.title("A plain page")
 confounded = st.checkbox("U → Z", asked.get("confounded") == "true")
 n = st.select_slider("Sample size", SIZES, int(asked.get("n", 100)))
 seed = st.number_input("Seed", value=int(asked.get("seed", 1)))
-specs = intervals_spec.__wrapped__(len(TERMS), ("n",)), coverage_spec.__wrapped__(TERMS, SPAN)
+specs = (
+    intervals_spec.__wrapped__(len(TERMS), ("n",)),
+    coverage_spec.__wrapped__(TERMS, (SIZES[0], SIZES[-1]), ("n",), "Sample size"),
+)
 for spec, datasets in zip(specs, results(confounded, n, seed), strict=True):
     spec["params"][0] = {"name": "live", "value": {"n": n}}
     st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch")

@@ -6,26 +6,28 @@ from typing import TypeVar
 import streamlit as st
 
 from simcore.core import inputs
-from simcore.lessons import takeaways
-from simcore.lessons.exact_study import job_words as exact_job
+from simcore.core.settings import Setting
+from simcore.lessons.exact_study import job_words
 from simcore.lessons.exact_study import one_fit as exact_fit
 from simcore.lessons.exact_study import report as exact
 from simcore.lessons.exact_study.charts import agreement_spec, posterior_spec, ranks_spec, trace_spec
 from simcore.lessons.exact_study.requests import MOST_FITS, Request
 from simcore.lessons.exact_study.results import BINS
 from simcore.lessons.exact_study.store import Job
+from simcore.lessons.exact_study.takeaway import of_job
 from simcore.lessons.exact_study.widgets import open_to_all, past_runs, progress, queue, start
+from simcore.lessons.table2.lesson import LESSON
 from simcore.lessons.table2.study import TERMS, Table2
 from simcore.render.vega import HIT, MISS
 from simcore.runtime.database import StorageError
 from simcore.stan import toolchain
+from simcore.teaching.lesson import AUTO, PAGE_REPLICATES, REPLICATES
 from simcore.ui import homework
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host import is_host
 from simcore.ui.host_widgets import host_key_box
-from simcore.ui.settings import table2_settings
-from simcore.ui.view import Setting, open_view, view_of
+from simcore.ui.view import open_view, view_of
 from simcore.ui.widgets import chart, notice, prose
 from simcore.ui.work import compute
 
@@ -34,7 +36,7 @@ TABS = {
     "fit": "One fit up close",
     "program": "The Stan program",
     "runs": "Past runs",
-    "take": homework.TABS["take"],
+    "take": "Take it away",
 }
 CHOICES = {
     "taste": "A taste",
@@ -44,7 +46,8 @@ CHOICES = {
 }
 T = TypeVar("T")
 REFRESH = 1.5  # seconds
-BROUGHT = {name: setting for name, setting in table2_settings().items() if name != "confounded"}  # both are run
+BROUGHT = {name: setting for name, setting in LESSON.settings.items() if name != "confounded"}  # both are run
+BROUGHT["replicates"] = Setting(REPLICATES, PAGE_REPLICATES)
 view = open_view(
     "exact-study",
     {
@@ -56,7 +59,9 @@ view = open_view(
         "parameter": Setting("Z", inputs.Choice("parameter", (*TERMS, "intercept", "sigma"))),
     },
 )
-on_table2 = view_of("table2", table2_settings()).pick(*BROUGHT)
+on_table2 = view_of(LESSON.name, LESSON.settings).pick(*BROUGHT)
+if on_table2["replicates"] == AUTO:
+    on_table2["replicates"] = REPLICATES
 
 
 def request_for(choice: str) -> Request:
@@ -87,7 +92,7 @@ st.radio(
     "What to run",
     list(CHOICES),
     format_func=CHOICES.__getitem__,
-    captions=[exact_job.cost(request_for(name), jobs, queue().workers) for name in CHOICES],
+    captions=[job_words.cost(request_for(name), jobs, queue().workers) for name in CHOICES],
     horizontal=True,
     label_visibility="collapsed",
     **view.bind("choice", then={"run": "", **on_table2}),
@@ -106,7 +111,7 @@ with st.container():  # below Start, which would otherwise move from under the p
     host_key_box("Large jobs, cancelling and deleting need the host key")
 if view["run"] and job is None:
     notice(f"The run {inputs.quote(view['run'])} is not stored here. It was deleted, or Past runs lists it as damaged.")
-st.text(exact_job.describe(job.request if job else request))
+st.text(job_words.describe(job.request if job else request))
 
 
 def shared(function: Callable[[Job], T], job: Job) -> T:
@@ -176,7 +181,7 @@ def one_fit(job: Job) -> None:
 
 
 def take_away(job: Job) -> None:
-    homework.take_away(shared(takeaways.of_job, job), f"stan-{job.id}")
+    homework.take_away(shared(of_job, job), f"stan-{job.id}")
 
 
 def programs() -> None:

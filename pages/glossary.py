@@ -1,8 +1,9 @@
 import streamlit as st
 
 from simcore.core import inputs
+from simcore.core.settings import Setting
 from simcore.teaching.glossary import REFERENCES, TERMS
-from simcore.ui.view import Setting, open_view
+from simcore.ui.view import open_view
 
 view = open_view("glossary", {"term": Setting("", inputs.Choice("term", list(TERMS)))})
 

@@ -1,49 +1,34 @@
 import streamlit as st
 
-LESSONS = [
-    (
-        "The Table 2 fallacy",
-        "A regression that gets its treatment's effect right can get every control variable's effect wrong. "
-        "Tick one box, drag the sample size, and watch more data make it worse.",
-        "table2",
-        "Open the Table 2 lesson",
-    ),
-    (
-        "Double robustness",
-        "AIPW and TMLE lean on two models and need only one to be right. Break one, then the other, then both.",
-        "double_robust",
-        "Open the double-robustness lesson",
-    ),
-    (
-        "The exact study",
-        "Refit the Table 2 study with Stan's Hamiltonian Monte Carlo, in the background. The sampler passes its "
-        "checks, and the answers are just as wrong.",
-        "exact_study",
-        "Open the exact study",
-    ),
-    (
-        "Your own graph",
-        "Draw or paste any causal graph, and get a verdict on every row of its regression: what it means, why, and "
-        "how to fix it.",
-        "your_graph",
-        "Open the graph editor",
-    ),
-    (
-        "The room",
-        "Let the class be the simulation. Each student predicts, draws one dataset on a phone, and the intervals "
-        "gather on the projector.",
-        "room",
-        "Open the room",
-    ),
-]
+from simcore.lessons.table2.lesson import LESSON as DEMONSTRATION
+from simcore.teaching import catalogue
+from simcore.teaching.screen import first_screen, thumbnail
+from simcore.ui.live import live, live_controls
+from simcore.ui.shell import lesson_page
+from simcore.ui.view import view_of
+from simcore.ui.widgets import chart
+from simcore.ui.work import compute
 
-st.title("Nuisance Lab", anchor=False)
-st.markdown(
-    "With real data nobody knows the right answer, so a wrong estimate looks just like a right one. "
-    "Here we make the data, so we know the truth, and can watch an estimate fail."
-)
-for start in range(0, len(LESSONS), 2):
-    for column, (title, story, page, link) in zip(st.columns(2, border=True), LESSONS[start:], strict=False):
-        column.subheader(title, anchor=False)
-        column.markdown(story)
-        column.page_link(f"pages/{page}.py", label=f"**{link} →**")
+st.title("Nuisance Lab: watch a causal estimate fail", anchor=False)
+with st.container(key="nl-demonstration"):
+    st.markdown(
+        "With real data a wrong estimate looks just like a right one. Here we make the data, so we know the truth. "
+        "Each line below is one study's 90% interval. **Tick the box and drag the slider:** does more data help?"
+    )
+    study = DEMONSTRATION.study_for(DEMONSTRATION.opening)
+    screen = compute(first_screen, DEMONSTRATION, study, (), slow=study.slow)
+    live_controls(view_of("home", DEMONSTRATION.settings), DEMONSTRATION, screen.stops)
+    live(screen.scores, "scores")
+    spec, data = screen.intervals_chart()
+    chart(spec, "Each term's intervals against its truth.", **data)
+
+with st.container(key="nl-cards"):
+    for number, lesson in enumerate(catalogue.lessons().values(), 1):
+        with st.container(border=True, key=f"nl-card-{lesson.name}"):
+            live(compute(thumbnail, lesson), f"thumbnail-{lesson.name}")
+            st.page_link(lesson_page(lesson), label=f"**{number}\\. {lesson.title}**")
+            st.text(lesson.story)
+
+with st.container(horizontal=True):
+    st.page_link("pages/exact_study.py", label="**The exact study** refits Table 2 with Stan →")
+    st.page_link("pages/room.py", label="**The room** lets your class be the simulation →")

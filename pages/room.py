@@ -1,8 +1,6 @@
-from html import escape
-
 import streamlit as st
 
-from simcore.room import words as lesson
+from simcore.room import words
 from simcore.room.chart import room_spec
 from simcore.room.store import NICKNAME, Draw, Room, Round
 from simcore.ui import room_host
@@ -25,18 +23,18 @@ def follow() -> None:
 def projector(round_: Round, rounds: list[Round]) -> None:
     follow()
     draws = room.draws(round_.id)
-    st.markdown(f"#### {lesson.tally(round_, draws)}", anchors=False)
-    st.markdown(lesson.the_truth(round_.design))
+    st.markdown(f"#### {words.tally(round_, draws)}", anchors=False)
+    st.markdown(words.the_truth(round_.plan))
     if any(draw.result for draw in draws):
-        chart(room_spec(round_.revealed), "One interval for each student.", room=lesson.chart_data(round_, draws))
+        chart(room_spec(round_.revealed), "One interval for each student.", room=words.chart_data(round_, draws))
     if not round_.revealed:
         room_host.reveal_button(room, round_, rounds)
     elif draws:
         left, right = st.columns([2, 3])
-        left.html(lesson.predictions(round_, draws))
-        right.html(lesson.coverage(round_, draws))
+        left.html(words.predictions(round_, draws))
+        right.html(words.coverage(round_, draws))
     with st.expander("Nicknames"):
-        st.html(f"<p>{escape(', '.join(draw.nickname for draw in draws if draw.nickname)) or 'None yet.'}</p>")
+        st.text(", ".join(draw.nickname for draw in draws if draw.nickname) or "None yet.")
 
 
 @st.fragment(run_every=1)
@@ -49,7 +47,7 @@ def empty_stage() -> None:
 
 
 def host() -> None:
-    st.title(f"Round {current.id}: {lesson.describe(current.design)}" if current else "The room", anchor=False)
+    st.title(f"Round {current.id}: {words.describe(current.plan)}" if current else "The room", anchor=False)
     rounds = room.rounds()
     stage, door = st.columns([3, 1], gap="medium")
     with door:
@@ -65,17 +63,15 @@ def host() -> None:
 
 
 def predict(round_: Round, expects_hit: bool) -> None:
-    st.session_state["room.name"] = st.session_state.get("room.nickname", "")
-    room.draw(round_, seat(), st.session_state["room.name"], expects_hit)
+    room.draw(round_, seat(), st.session_state.get("room.nickname", ""), expects_hit)
 
 
-def ask(round_: Round) -> None:
-    st.markdown(f"{lesson.describe(round_.design)}. You get one dataset, as in a real study. First, predict.")
+def ask(round_: Round, nickname: str) -> None:
+    st.markdown(f"{words.describe(round_.plan)}. You get one dataset, as in a real study. First, predict.")
     with st.form(f"predict-{round_.id}", border=False, enter_to_submit=False):
-        name = st.session_state.get("room.name", "")
-        st.text_input("Nickname (optional)", name, NICKNAME.longest, key="room.nickname", width=320)
-        st.subheader(lesson.question(round_.design), anchor=False)
-        st.markdown(lesson.the_truth(round_.design))
+        st.text_input("Nickname (optional)", nickname, NICKNAME.longest, key="room.nickname", width=320)
+        st.subheader(words.question(round_.plan), anchor=False)
+        st.markdown(words.the_truth(round_.plan))
         with st.container(horizontal=True):
             for label, expects_hit in (("Yes, it will", True), ("No, it will miss", False)):
                 st.form_submit_button(
@@ -84,9 +80,9 @@ def ask(round_: Round) -> None:
 
 
 def own_result(round_: Round, draw: Draw) -> None:
-    st.markdown(f"{lesson.describe(round_.design)}.")
-    st.html(lesson.own_table(round_, draw))
-    st.caption(lesson.the_truth(round_.design))
+    st.markdown(f"{words.describe(round_.plan)}.")
+    st.html(words.own_table(round_, draw))
+    st.caption(words.the_truth(round_.plan))
 
 
 def student() -> None:
@@ -98,13 +94,13 @@ def student() -> None:
     elif played and played[0][0].id == current.id:
         round_, draw = played.pop(0)
         own_result(round_, draw)
-        st.markdown(lesson.own_verdict(round_, draw))
+        st.markdown(words.own_verdict(round_, draw))
     elif current.revealed:
         st.markdown("The truth for this round is out. This page will change when the next one opens.")
     else:
-        ask(current)
+        ask(current, played[0][1].nickname if played else "")
     for round_, draw in played:
-        st.markdown(f"**Round {round_.id}.** {lesson.own_verdict(round_, draw)}")
+        st.markdown(f"**Round {round_.id}.** {words.own_verdict(round_, draw)}")
         with st.expander(f"Your table from round {round_.id}"):
             own_result(round_, draw)
     st.fragment(follow, run_every=3)()

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 _MODULES = {
     "estimators.own_data": ["estimate_effect"],
     "lessons.exact_study.run": ["run_stan"],
+    "core.settings": ["setting"],
+    "studies.rows": ["row_study"],
     "graphs.model": ["Arrow", "Node", "StructuralModel"],
     "graphs.reader": ["read_graph"],
     "graphs.writer": ["write_graph"],
@@ -21,6 +23,7 @@ __all__ = [name for names in _MODULES.values() for name in names]
 
 if TYPE_CHECKING:
     from simcore.core.inputs import InputError as InputError
+    from simcore.core.settings import setting as setting
     from simcore.estimators.own_data import estimate_effect as estimate_effect
     from simcore.graphs.model import Arrow as Arrow
     from simcore.graphs.model import Node as Node
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from simcore.lessons.your_graph.study import OwnGraph as OwnGraph
     from simcore.studies.performance import summarise as summarise
     from simcore.studies.regression import Regression as Regression
+    from simcore.studies.rows import row_study as row_study
 
 
 def __getattr__(name: str) -> Any:

@@ -9,6 +9,8 @@ from scipy import stats
 from streamlit.testing.v1 import AppTest
 
 from simcore.cli import main
+from simcore.room.rounds import plan_for
+from simcore.teaching.catalogue import lessons
 
 REFERENCE = Path(__file__).parent / "reference"
 ROOT = Path(__file__).parent.parent
@@ -78,5 +80,14 @@ def words(page):
     parts += [element.proto.body for element in page.get("html")]
     for element in page.get("bidi_component"):
         data = json.loads(element.proto.json or element.proto.bytes)
-        parts += [data.get("html", ""), *data.get("variants", {}).values()]
+        parts += [data.get("html", ""), *(html for _, html in data.get("variants", []))]
     return "\n".join(parts)
+
+
+def plan_of(study, focus, **scenario):
+    """A round of the lesson that has this study, which is at one size and in one condition."""
+    (lesson,) = (each for each in lessons().values() if each.study is type(study))
+    values = {name: getattr(study, name) for name in study.settings()}
+    values |= {name: values[name][0] for name in lesson.live if name in values}
+    values |= {box.setting: scenario[box.key] == box.values[1] for box in lesson.boxes if box.key}
+    return plan_for(lesson, values, focus)

@@ -8,8 +8,8 @@ from simcore.lessons import takeaways
 from simcore.lessons.double_robust import words as double_robust
 from simcore.lessons.double_robust.charts import zip_data
 from simcore.lessons.double_robust.one_dataset import steps
+from simcore.lessons.double_robust.screen import first_screen
 from simcore.lessons.double_robust.tabs import comparison
-from simcore.lessons.double_robust.words import first_screen
 from simcore.teaching.wording import number
 from simcore.ui import downloads
 from tests.support import assert_reads_as, open_page, table_rows, words

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import DoubleRobust
-from simcore.lessons.double_robust.words import BROKEN, NAMES, PROCESS, SIZES, first_screen
+from simcore.lessons.double_robust.screen import BROKEN, NAMES, PROCESS, SIZES, first_screen
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
 STUDIES = st.builds(

@@ -9,15 +9,15 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 from simcore import DoubleRobust, InputError, Table2
 from simcore.core.export import csv_of
 from simcore.room import words as lesson
-from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from simcore.room.venue import join_link, results_will_vanish
 from simcore.runtime.access import Access, looks_proxied
 from simcore.ui import adjustments
+from tests.support import plan_of
 
 
 def opened(design=None):
-    Room().open(design or design_for(Table2(n=2500, confounded=True), "Z"))
+    Room().open(design or plan_of(Table2(n=2500, confounded=True), "Z"))
     return Room().current()
 
 
@@ -27,7 +27,7 @@ def test_students_who_draw_at_once_and_twice_get_one_dataset_each():
         list(pool.map(lambda i: Room().draw(round_, f"seat {i % 40}", "", i < 40), range(80)))
     draws = Room().draws(round_.id)
     assert [draw.number for draw in draws] == list(range(1, 41))
-    expected = round_.design.study.estimates().query("term == 'Z'").estimate.head(40).dropna()
+    expected = round_.plan.study.estimates().query("term == 'Z'").estimate.head(40).dropna()
     assert [draw.result["Z"][0] for draw in draws if draw.result] == expected.tolist()
 
 
@@ -36,11 +36,11 @@ def test_hosts_who_click_at_once_open_one_round_and_the_same_round_reopens_only_
         with suppress(InputError):
             Room().open(design, after)
 
-    designs = [design_for(Table2(n=n, confounded=True), "Z") for n in (2500, 5000) * 4]
+    designs = [plan_of(Table2(n=n, confounded=True), "Z") for n in (2500, 5000) * 4]
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(click, designs, [0] * 8))
     (first,) = Room().rounds()
-    again = design_for(first.design.study, "Z")
+    again = plan_of(first.plan.study, "Z")
     click(again, 1)
     assert Room().current() == first
     Room().draw(first, "seat", "", True)
@@ -51,11 +51,11 @@ def test_hosts_who_click_at_once_open_one_round_and_the_same_round_reopens_only_
 
 def test_a_double_robustness_round_uses_its_scenario():
     study = DoubleRobust(n=5000, estimators="aipw,tmle")
-    round_ = opened(design_for(study, "aipw", propensity="wrong", outcome="wrong"))
-    assert round_.design.truth == {"aipw": 2, "tmle": 2}
-    assert round_.design.expected_coverage["aipw"] == pytest.approx(0.0234, abs=0.002)
-    expected = round_.design.study.estimates().query("propensity == outcome == 'wrong' and replicate == 7")
-    assert [values[0] for values in round_.design.result(7).values()] == expected.estimate.tolist()
+    round_ = opened(plan_of(study, "aipw", propensity="wrong", outcome="wrong"))
+    assert round_.plan.truth == {"aipw": 2, "tmle": 2}
+    assert round_.plan.expected_coverage["aipw"] == pytest.approx(0.0234, abs=0.002)
+    expected = round_.plan.study.estimates().query("propensity == outcome == 'wrong' and replicate == 7")
+    assert [values[0] for values in round_.plan.result(7).values()] == expected.estimate.tolist()
 
 
 def test_nothing_shown_before_the_reveal_depends_on_the_truth_and_no_one_draws_after_it():
@@ -66,11 +66,11 @@ def test_nothing_shown_before_the_reveal_depends_on_the_truth_and_no_one_draws_a
     def everything():
         own = lesson.own_table(round_, draws[0]), lesson.own_verdict(round_, draws[0])
         shared = lesson.tally(round_, draws), lesson.chart_data(round_, draws), lesson.comparison([(round_, draws)])
-        about = lesson.describe(round_.design), lesson.question(round_.design), lesson.the_truth(round_.design)
+        about = lesson.describe(round_.plan), lesson.question(round_.plan), lesson.the_truth(round_.plan)
         return *own, *shared, *about, csv_of(lesson.table(round_, draws))
 
     before = everything()
-    round_.design.truth["Z"], round_.design.expected_coverage["Z"], round_.design.settings["seed"] = 0.3, 0.5, 1
+    round_.plan.truth["Z"], round_.plan.expected_coverage["Z"], round_.plan.settings["seed"] = 0.3, 0.5, 1
     assert everything() == before
     assert b"'=1+1" in before[-1]
     Room().reveal(round_.id)
@@ -80,7 +80,7 @@ def test_nothing_shown_before_the_reveal_depends_on_the_truth_and_no_one_draws_a
 
 def test_datasets_that_cannot_be_fitted_are_counted_and_left_out():
     round_ = opened(
-        design_for(DoubleRobust(n=20, steepness=6, estimators="aipw"), "aipw", propensity="right", outcome="right")
+        plan_of(DoubleRobust(n=20, steepness=6, estimators="aipw"), "aipw", propensity="right", outcome="right")
     )
     Room().draw(round_, "seat", "", True)
     Room().reveal(round_.id)

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from simcore import DoubleRobust, Table2
 from simcore.lessons.table2.study import OUTCOME, TERMS
 from simcore.room import words as lesson
-from simcore.room.rounds import design_for
 from simcore.room.store import Draw, Round
 from simcore.sampling.worlds import even_worlds
 from simcore.studies.effects import effects
 from tests.stated import assert_states, between, rows_of, whole
+from tests.support import plan_of
 
 MODEL = st.sampled_from(["right", "wrong"])
 COMMON = {"n": st.sampled_from([20, 100, 10_000]), "level": st.sampled_from([0.9, 0.5, 0.999])}
@@ -40,10 +40,10 @@ DOUBLE_ROBUST = st.builds(
 @st.composite
 def rounds(draw):
     if draw(st.booleans()):
-        design = design_for(draw(TABLE2), draw(st.sampled_from(TERMS)))
+        design = plan_of(draw(TABLE2), draw(st.sampled_from(TERMS)))
     else:
         focus = draw(st.sampled_from(["aipw", "tmle"]))
-        design = design_for(draw(DOUBLE_ROBUST), focus, propensity=draw(MODEL), outcome=draw(MODEL))
+        design = plan_of(draw(DOUBLE_ROBUST), focus, propensity=draw(MODEL), outcome=draw(MODEL))
     design = replace(design, settings=design.settings | {"seed": draw(st.integers(0, 1000))})
     students, optimists = draw(st.sampled_from([1, 3, 45])), draw(st.integers(0, 45))
     return Round(1, design, 0, True), [Draw(i, "", i <= optimists, design.result(i)) for i in range(1, students + 1)]
@@ -53,7 +53,7 @@ def rounds(draw):
 @given(rounds())
 def test_every_claim_about_a_revealed_round_is_true_of_its_draws(played):
     round_, draws = played
-    design, fitted = round_.design, [draw for draw in draws if draw.result]
+    design, fitted = round_.plan, [draw for draw in draws if draw.result]
     hits = {
         name: [draw.result[name][2] <= truth <= draw.result[name][3] for draw in fitted]
         for name, truth in design.truth.items()
@@ -87,7 +87,7 @@ def test_every_claim_about_a_revealed_round_is_true_of_its_draws(played):
 @settings(max_examples=20)
 @given(TABLE2)
 def test_each_row_is_judged_against_its_direct_effect_which_for_x_is_the_total(study):
-    design, model = design_for(study, "Z"), study.regression(study.confounded[0]).model
+    design, model = plan_of(study, "Z"), study.regression(study.confounded[0]).model
     assert "direct effect" in lesson.the_truth(design)
     assert design.truth == {
         arrow.source: arrow.coefficient for arrow in model.arrows if arrow.target == OUTCOME and arrow.source in TERMS
@@ -110,5 +110,5 @@ def test_each_row_is_judged_against_its_direct_effect_which_for_x_is_the_total(s
 )
 def test_a_round_is_described_as_its_world_really_is(changed, outcome, world):
     study = DoubleRobust(estimators="aipw,tmle", **changed)
-    design = design_for(study, "aipw", propensity="right", outcome=outcome)
+    design = plan_of(study, "aipw", propensity="right", outcome=outcome)
     assert lesson.describe(design) == f"Double robustness, n = 500, {world}"

@@ -13,10 +13,10 @@ from benchmarks.visitor import admit, fetch, visit
 from simcore import Table2
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import Store
-from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from simcore.runtime.processes import allowed_cores
 from tests import harness
+from tests.support import plan_of
 from tests.tasks import Gate, gone, until
 
 KEY = "a key for the test"
@@ -42,7 +42,7 @@ def workers(server):
 
 
 def test_a_student_who_sends_the_hosts_clicks_changes_nothing(stan, server):
-    Room().open(design_for(Table2(n=100, confounded=True), "Z"))
+    Room().open(plan_of(Table2(n=100, confounded=True), "Z"))
     job = Store().submit(Request("study", Table2()))
 
     async def press(page, query, labels, as_host=False):
@@ -88,7 +88,7 @@ def test_a_hundred_students_put_exactly_a_hundred_intervals_on_the_projector(ser
             (chart,) = (element.vega_lite_chart for element in host.elements if element.HasField("vega_lite_chart"))
             return pa.ipc.open_stream(chart.datasets[0].data.data).read_pandas()
 
-    Room().open(design_for(Table2(n=2500, confounded=True, worlds="fixed"), "Z"))
+    Room().open(plan_of(Table2(n=2500, confounded=True, worlds="fixed"), "Z"))
     rush(server.url, 100)
     intervals = asyncio.run(projected())
     assert (len(intervals), intervals.groupby(["lower", "upper"]).ngroups, "truth" in intervals) == (100, 100, False)

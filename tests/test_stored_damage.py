@@ -17,14 +17,13 @@ from simcore.lessons.exact_study.queue import Queue
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import COLUMNS, Fit, Store
 from simcore.room import words as lesson
-from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from simcore.runtime.database import Database, StorageError
-from tests.support import open_page, run_command, words
+from tests.support import open_page, plan_of, run_command, words
 from tests.test_stan_jobs import until
 
 SMALL = Table2(n=100, replicates=2)
-DESIGN = design_for(Table2(n=2500, confounded=True, worlds="fixed"), "Z")
+DESIGN = plan_of(Table2(n=2500, confounded=True, worlds="fixed"), "Z")
 NONSENSE = ["'{'", "'[]'", "'{}'", "'7'", "'null'", "x'00ff'", "CAST(x'ff' AS TEXT)", "-1", "1e300", "2.5", "''"]
 with_one_home = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

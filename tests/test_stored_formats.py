@@ -33,7 +33,7 @@ def test_a_stan_run_of_format_1_is_found_by_its_request_without_stan(monkeypatch
 
 def test_a_round_of_format_1_opens():
     (draw,) = Room().draws(Room().current().id, "seat")
-    assert (Room().current().revealed, Room().current().design.truth["Z"]) == (True, 0)
+    assert (Room().current().revealed, Room().current().plan.truth["Z"]) == (True, 0)
     assert (draw.nickname, draw.expects_hit, draw.result["Z"][0]) == ("early bird", True, 0.30300334383654826)
 
 
@@ -42,7 +42,7 @@ def test_deleting_the_newest_round_in_a_file_of_format_1_reopens_none():
     with room.database.open(write=True) as database:
         database.execute("UPDATE rounds SET revealed = 0")
     first = room.current()
-    room.open(first.design)
+    room.open(first.plan)
     room.delete(room.current().id)
     assert (room.current(), room.rounds(), room.damaged()) == (None, [first], [])
     with pytest.raises(InputError, match="closed"):

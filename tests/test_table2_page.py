@@ -5,7 +5,7 @@ import altair as alt
 
 from simcore import Table2
 from simcore.lessons.table2.tabs import why
-from simcore.teaching.screen import REPLICATES
+from simcore.teaching.lesson import REPLICATES
 from simcore.teaching.wording import percent
 from tests.support import assert_is_coverage, open_page, table_rows, words
 

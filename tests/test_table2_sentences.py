@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from simcore import OwnGraph, Table2
 from simcore.lessons.table2 import words as table2
 from simcore.lessons.table2.study import CONTROLS, ON_OUTCOME
-from simcore.teaching.screen import SIZES
+from simcore.teaching.lesson import SIZES
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
 STUDIES = st.builds(

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from simcore import InputError, OwnGraph, Table2, write_graph
 from simcore.graphs.verdicts import MOST_SETS, Dag
-from simcore.lessons.table2.words import diagram
+from simcore.lessons.table2.screen import diagram
 from simcore.lessons.your_graph.gallery import GALLERY
 from tests.support import REFERENCE, assert_within_mcse, run_command
 

@@ -7,12 +7,9 @@ from collections.abc import Sequence
 import click
 
 from simcore.cli.dashboard import serve
-from simcore.cli.exercises import exercises
-from simcore.core.inputs import InputError
-from simcore.lessons.double_robust.command import double_robust
-from simcore.lessons.exact_study.command import install_stan, stan
-from simcore.lessons.table2.command import table2
-from simcore.lessons.your_graph.command import dag
+from simcore.core.inputs import SEED, InputError, Several
+from simcore.teaching import catalogue
+from simcore.teaching.command import FORMATS, StudyCommand, write
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -26,8 +23,31 @@ def command(context: click.Context, port: str | None, address: str | None) -> No
         serve(address, port)
 
 
-for subcommand in (table2, double_robust, dag, stan, install_stan, exercises):
-    command.add_command(subcommand)
+@command.command()
+@click.argument("lesson")
+@click.option("--seed", metavar="S,S", required=True, help="The students' seeds, as a comma list.")
+@click.option("--format", "form", type=FORMATS, default="table")
+def exercises(lesson: str, seed: str, form: str) -> None:
+    """The instructor's key to a lesson's exercises.
+
+    LESSON is the last part of its page's address.
+    """
+    from simcore.teaching.exercises import answer_key
+
+    write(answer_key(catalogue.find(lesson), Several("seed", SEED, most=1000)(seed)), form)
+
+
+def _commands_of(folder: str) -> list[click.Command]:
+    """A folder's command.py lists them without loading its study. A lesson that has none gets its study's."""
+    if listed := getattr(catalogue.part(folder, "command"), "COMMANDS", None):
+        return listed
+    lesson = getattr(catalogue.part(folder, "lesson"), "LESSON", None)
+    return [StudyCommand(lesson.name, lambda: lesson.study, f"{lesson.title}.\n\n{lesson.story}")] if lesson else []
+
+
+for folder in catalogue.folders():
+    for each in _commands_of(folder):
+        command.add_command(each)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

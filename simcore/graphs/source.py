@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from lark import Token
 
@@ -57,3 +58,12 @@ class Source:
             yield
         except InputError as error:
             raise self.error(place, str(error)) from None
+
+
+@dataclass(frozen=True)
+class Example:
+    """A graph to start from."""
+
+    title: str
+    story: str
+    text: str

@@ -6,6 +6,7 @@ from functools import lru_cache
 from html import escape
 
 import numpy as np
+from markupsafe import Markup
 
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import layout
@@ -47,7 +48,7 @@ def graph_svg(
     bias: Collection[Edge] = (),
     size: tuple[float, float] = (385, 205),
     editable: bool = False,
-) -> str:
+) -> Markup:
     """Hidden nodes are dashed, adjusted ones square, and arrows that are zero dotted. `effect` and `bias` light up.
 
     In an `editable` picture each node and arrow is a button, which ui/web/editor.js brings to life.
@@ -78,7 +79,7 @@ def graph_svg(
             f'height="{2 * RADIUS}" rx="{5 if v.role == "adjusted" else RADIUS}"/>'
             f"<text>{escape(_label(v.name))}</text></g>"
         )
-    return (
+    return Markup(
         f'<svg class="nl-graph" viewBox="{box}" data-size="{json.dumps(size)}" role="{"group" if editable else "img"}" '
         f'style="--nl-width: {box.split()[2]}px" aria-label="{escape(description)}">'
         f"{''.join(plain + lit + nodes)}</svg>"

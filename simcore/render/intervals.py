@@ -20,18 +20,15 @@ EDGE = 1000  # positions are whole numbers from −EDGE to EDGE
 def interval_data(
     estimates: Estimates, panel: Sequence[int], by: Sequence[str], shared_scale: bool = False
 ) -> dict[str, bytes]:
-    """`panel` places each cell, and `by` names the keys that the live controls choose between, n among them.
-
-    A cell whose panel is negative is not drawn, but counts towards a shared scale.
-    """
+    """`panel` places each cell, and `by` names the keys that the live controls choose between."""
     truth = estimates.values["truth"][:, :DRAWN]
     low, high = (estimates.values[end][:, :DRAWN] - truth for end in ("lower", "upper"))
     panels = np.asarray(panel)
     reach = np.nan_to_num(np.fmax(np.abs(low), np.abs(high))).max(axis=1)
-    scale = _scales(reach, estimates.keys["n"], panels * (not shared_scale))
-    keys, drawn = {name: estimates.keys[name] for name in by} | {"panel": panels}, panels >= 0
+    scale = _scales(reach, estimates.keys["n"], np.zeros_like(panels) if shared_scale else panels)
+    keys = {name: estimates.keys[name] for name in by} | {"panel": panels}
 
-    cell, place = np.nonzero(estimates.fitted[:, :DRAWN] & drawn[:, None])
+    cell, place = np.nonzero(estimates.fitted[:, :DRAWN])
     intervals = {name: key[cell] for name, key in keys.items()} | {
         "place": place,
         "low": np.rint(EDGE * low[cell, place] / scale[cell]).astype(int),
@@ -41,7 +38,7 @@ def interval_data(
     power = 10 ** np.floor(np.log10(scale))
     tick = power * np.select([scale >= 5 * power, scale >= 2 * power], [5, 2], 1)
     ticks = keys | {"tick": tick, "at": EDGE * tick / scale, "datasets": np.full(len(tick), truth.shape[1])}
-    return {"intervals": pack(intervals), "ticks": pack({name: column[drawn] for name, column in ticks.items()})}
+    return {"intervals": pack(intervals, by), "ticks": pack(ticks, by)}
 
 
 def _scales(reach: np.ndarray, n: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -56,8 +53,7 @@ def _scales(reach: np.ndarray, n: np.ndarray, group: np.ndarray) -> np.ndarray:
 
 
 @cache
-def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: bool = True) -> Spec:
-    """`key` adds the legend and the note on what is drawn."""
+def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
     scale = alt.Scale(domain=[-1.04 * EDGE, 1.04 * EDGE], nice=False)
 
     def x(field: str) -> alt.X:
@@ -66,11 +62,15 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: boo
     def y(field: str) -> alt.Y:
         return alt.Y(f"{field}:Q", scale=scale, axis=None)
 
-    colour, shape = hit_or_miss(key)
+    colour, shape = hit_or_miss()
     marks = (
         alt.layer(
-            alt.Chart().mark_rule(strokeWidth=2).encode(x("x"), y("low"), alt.Y2("high:Q"), colour),
-            alt.Chart().mark_point(filled=True, opacity=1, size=26).encode(x("x"), y("middle"), colour, shape),
+            alt.Chart()
+            .mark_rule(strokeWidth=alt.ExprRef("roomy ? 3.5 : 2"))
+            .encode(x("x"), y("low"), alt.Y2("high:Q"), colour),
+            alt.Chart()
+            .mark_point(filled=True, opacity=1, size=alt.ExprRef("roomy ? 70 : 26"))
+            .encode(x("x"), y("middle"), colour, shape),
             data=alt.NamedData("intervals"),
         )
         .transform_filter(at_live(*by))
@@ -111,14 +111,16 @@ def intervals_spec(panels: int, by: tuple[str, ...], height: int = 210, key: boo
         .transform_filter(f"{at_live(*by)} && datum.panel == 0")
         .transform_calculate(
             count="min(shown, datum.datasets)",
-            note="pitch > 120 ? 'Estimate − truth in the first ' + datum.count + ' datasets' : 'first ' + datum.count",
+            note="width > 44 * type_size ? 'Estimate − truth in the first ' + datum.count + ' datasets'"
+            " : 'first ' + datum.count",
         )
         .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=alt.ExprRef("type_size"))
         .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")
     )
-    spec = finish(alt.layer(axes, marks, *[note] * key), height, by, padding={"top": 6, "bottom": 24 if key else 6})
+    spec = finish(alt.layer(axes, marks, note), 210, by, padding={"top": 6, "bottom": 24})
     layout = {
         "pitch": f"width / {panels}",
+        "roomy": "pitch > 380",
         "gutter": "pitch > 120 ? 3.4 * type_size : 28",
         "gap": "pitch > 120 ? 8 : 1",
         "shown": f"clamp(floor((pitch - gutter - gap) / 5), 1, {DRAWN})",

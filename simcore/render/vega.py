@@ -32,17 +32,17 @@ CONFIG = {
 
 
 def at_live(*names: str) -> str:
-    """A filter for the rows that match the live controls. It runs on every row in every frame, so n goes first."""
-    return " && ".join(f"datum.{name} == live_{name}" for name in sorted(names, key="n".__ne__)) or "true"
+    """A filter for the rows that match the live controls. It runs on every row in every frame: put the slider first."""
+    return " && ".join(f"datum.{name} == live_{name}" for name in names) or "true"
 
 
 OUTCOME = "datum.hit ? 'contains the truth' : 'misses'"
 
 
-def hit_or_miss(key: bool = True) -> tuple[alt.Color, alt.Shape]:
+def hit_or_miss() -> tuple[alt.Color, alt.Shape]:
     """Encodings of a field `outcome`, calculated as OUTCOME. The shape tells them apart without the colour."""
     outcomes = ["contains the truth", "misses"]
-    legend = alt.Legend(title=None, orient="bottom", offset=4, symbolOpacity=1, symbolSize=80) if key else None
+    legend = alt.Legend(title=None, orient="bottom", offset=4, symbolOpacity=1, symbolSize=80)
     return (
         alt.Color("outcome:N", scale=alt.Scale(domain=outcomes, range=[HIT, MISS]), legend=legend),
         alt.Shape("outcome:N", scale=alt.Scale(domain=outcomes, range=["circle", CROSS]), legend=legend),
@@ -53,12 +53,11 @@ def named(name: str) -> alt.Chart:
     return alt.Chart(alt.NamedData(name))
 
 
-def sample_size_axis(span: tuple[int, int]) -> alt.X:
+def slider_axis(span: tuple[float, float], field: str = "n", title: str = "Sample size") -> alt.X:
     """The span is fixed in the spec: Vega lays a chart out once, before its data arrive."""
-    axis = alt.Axis(values=[10**power for power in range(1, 10)], format="~s")
-    return alt.X(
-        "n:Q", title="Sample size n", scale=alt.Scale(type="log", domain=span, nice=False, padding=8), axis=axis
-    )
+    powers = [10.0**power for power in range(-9, 10) if span[0] <= 10.0**power <= span[1]]
+    axis = alt.Axis(values=powers if len(powers) > 2 else alt.Undefined, format="~s" if span[0] >= 1 else "~g")
+    return alt.X(f"{field}:Q", title=title, scale=alt.Scale(type="log", domain=span, nice=False, padding=8), axis=axis)
 
 
 def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any) -> Spec:
@@ -66,7 +65,8 @@ def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any)
     chart = chart.properties(height=height, usermeta={"embedOptions": {"renderer": "canvas"}}, **properties)
     spec = chart.to_dict(validate=False)
     spec["config"] = CONFIG
-    spec["params"] = [LIVE] * bool(live) + [{"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live]
+    spec["params"] = [LIVE] if live else []
+    spec["params"] += [{"name": f"live_{name}", "expr": f"live && live.{name}"} for name in live]
     spec["params"].append({"name": "type_size", "value": 13})
     return spec
 
@@ -84,12 +84,12 @@ def enlarged(spec: Spec, size: int = 18) -> Spec:
     }
 
 
-def pack(table: Mapping[str, Any] | pd.DataFrame) -> bytes:
-    """A chart's data as Arrow bytes, in types no wider than a picture needs."""
+def pack(table: Mapping[str, Any] | pd.DataFrame, keys: Sequence[str] = ()) -> bytes:
+    """A chart's data as Arrow bytes, in types no wider than a picture needs. `keys` keep every digit."""
     columns = {}
     for name, column in table.items():
         values = np.asarray(column)
-        if values.dtype.kind == "f":
+        if values.dtype.kind == "f" and name not in keys:
             values = values.astype("float32")
         elif values.dtype.kind == "i":
             values = pd.to_numeric(values, downcast="integer")

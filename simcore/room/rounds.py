@@ -1,60 +1,71 @@
-"""A round's design, and the dataset that each seat in it gets."""
+"""A round's plan, and the dataset that each seat in it gets."""
 
 import json
+import math
 import secrets
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-import numpy as np
-
-from simcore.lessons.double_robust.batch import MODELS
-from simcore.lessons.double_robust.study import DoubleRobust
-from simcore.lessons.table2.study import Table2
+from simcore.core.inputs import Choice
 from simcore.runtime.database import has_types
 from simcore.studies.performance import Estimates
+from simcore.studies.study import Study
+from simcore.teaching import catalogue
+from simcore.teaching.lesson import Lesson, Values
 
 SEATS = 1000
 Result = dict[str, list[float]] | None  # estimate, se, lower and upper for each name; None if it could not be fitted
 FIELDS = ("estimate", "se", "lower", "upper")
-STUDIES: dict[str, type[Table2 | DoubleRobust]] = {"table2": Table2, "double-robust": DoubleRobust}
 
 
 @dataclass(frozen=True)
-class Design:
+class Plan:
     """Everything about a round that is fixed when it opens. It is stored, so the round outlasts a change of code."""
 
-    lesson: Literal["table2", "double-robust"]
-    settings: dict[str, Any]  # of a study with one size. Its seed is secret until the truth is revealed
-    scenario: dict[str, str]  # for double robustness: which models are wrong
+    lesson: str
+    settings: dict[
+        str, Any
+    ]  # of a study at one position of the live controls. Its seed is secret until the truth is revealed
+    scenario: dict[str, str]  # the keys that the lesson's boxes choose, where they are not settings
     focus: str  # the term or estimator that students predict
     truth: dict[str, float]
-    expected_coverage: dict[str, float]
+    expected_coverage: dict[str, float]  # NaN without a theory
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        design = cls(**json.loads(text))
-        study, figures = design.study, [*design.truth.values(), *design.expected_coverage.values()]
-        if isinstance(study, Table2):
-            names, one_world = set(study.terms), len(study.confounded) == 1 and design.scenario == {}
-        else:
-            names, models = set(study.estimators), design.scenario
-            one_world = set(models) == {"propensity", "outcome"} and set(models.values()) <= set(MODELS)
+        plan = cls(**json.loads(text))
+        study, figures = plan.study, [*plan.truth.values(), *plan.expected_coverage.values()]
+        boxes = {box.key: box.values for box in plan.taught.boxes if box.key}
+        names = set(study.panels)
         if not (
-            one_world
-            and (len(study.n), study.replicates) == (1, SEATS)
-            and design.focus in names
-            and set(design.truth) == set(design.expected_coverage) == names
+            set(plan.scenario) == set(boxes)
+            and all(value in boxes[key] for key, value in plan.scenario.items())
+            and all(len(getattr(study, key)) == 1 for key in study.KEYS[:-1] if key not in boxes)
+            and study.replicates == SEATS
+            and plan.focus in names
+            and set(plan.truth) == set(plan.expected_coverage) == names
             and all(type(figure) is float for figure in figures)
         ):
-            raise ValueError("The design's parts do not agree.")
-        return design
+            raise ValueError("The plan's parts do not agree.")
+        return plan
 
     @property
-    def study(self) -> Table2 | DoubleRobust:
-        return STUDIES[self.lesson](**self.settings)
+    def taught(self) -> Lesson:
+        return catalogue.find(self.lesson)
 
-    def repeats(self, other: "Design") -> bool:
+    @property
+    def study(self) -> Any:
+        return self.taught.study(**self.settings)
+
+    @property
+    def values(self) -> Values:
+        """The position of the lesson's live controls."""
+        lesson, study = self.taught, self.study
+        boxes = {box.setting: self.scenario[box.key] == box.values[1] for box in lesson.boxes if box.key}
+        return {name: getattr(study, name)[0] for name in lesson.live if name not in boxes} | boxes
+
+    def repeats(self, other: "Plan") -> bool:
         """Whether the two differ only in their seeds."""
         same_study = replace(self.study, seed=0) == replace(other.study, seed=0)
         return same_study and (self.scenario, self.focus) == (other.scenario, other.focus)
@@ -65,12 +76,12 @@ class Design:
             list(result) == list(self.truth)
             and all(has_types(values, float, float, float, float) and values[1] > 0 for values in result.values())
         ):
-            raise ValueError("The result is not one of this design's.")
+            raise ValueError("The result is not one of this plan's.")
         return result
 
     def result(self, number: int) -> Result:
         """Seat `number`, counted from 1, gets that replicate of the study."""
-        cells = _simulated(self.study).where(**self.scenario) if self.scenario else _simulated(self.study)
+        cells = _simulated(self.study).where(**self.scenario, n=self.study.n[0])
         if not cells.fitted[:, number - 1].all():
             return None
         return {
@@ -79,24 +90,22 @@ class Design:
 
 
 @lru_cache(maxsize=4)
-def _simulated(study: Table2 | DoubleRobust) -> Estimates:
+def _simulated(study: Study) -> Estimates:
     return study.simulate()
 
 
-def design_for(study: Table2 | DoubleRobust, focus: str, **scenario: str) -> Design:
-    """`study` has one size, and for Table 2 one condition. Each round gets a seed of its own."""
-    study = replace(study, replicates=SEATS, seed=secrets.randbelow(2**32))
-    estimates, is_table2 = _simulated(study), isinstance(study, Table2)
-    chosen = np.flatnonzero(
-        np.all([estimates.keys[name] == scenario.get(name, key) for name, key in estimates.keys.items()], 0)
-    )
-    names = estimates.keys["term" if is_table2 else "estimator"][chosen].tolist()
-    truth, expected = estimates.values["truth"][chosen, 0], study.theory()["expected_coverage"][chosen]
-    return Design(
-        "table2" if is_table2 else "double-robust",
+def plan_for(lesson: Lesson, values: Values, focus: str) -> Plan:
+    """A round at these settings of the lesson's page. Each round gets a seed of its own."""
+    values = lesson.defaults | dict(values) | {"replicates": SEATS, "seed": secrets.randbelow(2**32)}
+    study = lesson.narrowed(lesson.study_for(values), values)
+    scenario = {box.key: lesson.keys(values)[box.key] for box in lesson.boxes if box.key}
+    estimates = _simulated(study).where(**lesson.keys(values))
+    names, cells = estimates.keys[lesson.panel].tolist(), lesson.cells(study.summary(), values)
+    return Plan(
+        lesson.name,
         asdict(study),
         scenario,
-        focus,
-        dict(zip(names, truth.tolist(), strict=True)),
-        dict(zip(names, expected.tolist(), strict=True)),
+        Choice("the round's panel", names)(focus),
+        dict(zip(names, estimates.values["truth"][:, 0].tolist(), strict=True)),
+        {name: float(cells.loc[name].get("expected_coverage", math.nan)) for name in names},
     )

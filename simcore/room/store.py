@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from simcore.core.inputs import InputError, Text, quote
-from simcore.room.rounds import SEATS, Design, Result
+from simcore.room.rounds import SEATS, Plan, Result
 from simcore.runtime.database import Damaged, Database, has_types, unless_damaged
 from simcore.runtime.folders import home
 
@@ -27,7 +27,7 @@ NICKNAME = Text("A nickname", 20)
 @dataclass(frozen=True)
 class Round:
     id: int
-    design: Design
+    plan: Plan
     opened: float
     revealed: bool
 
@@ -49,8 +49,8 @@ def _round(*row: Any) -> Round | None:
     """From a row of `rounds`, or None if it is damaged."""
     if not has_types(row, int, str, float, int):
         return None
-    design = unless_damaged(Design.from_json, row[1])
-    return Round(row[0], design, row[2], bool(row[3])) if design else None
+    plan = unless_damaged(Plan.from_json, row[1])
+    return Round(row[0], plan, row[2], bool(row[3])) if plan else None
 
 
 def _rounds(db: sqlite3.Connection, clause: str, *values: object) -> list[Round]:
@@ -73,7 +73,7 @@ def _draws(db: sqlite3.Connection, round_: Round, seat: str | None = None) -> tu
 
     def read(*row: Any) -> Draw | None:
         sound = has_types(row, int, str, int, str) and 1 <= row[0] <= SEATS
-        return Draw(row[0], row[1], bool(row[2]), round_.design.result_from_json(row[3])) if sound else None
+        return Draw(row[0], row[1], bool(row[2]), round_.plan.result_from_json(row[3])) if sound else None
 
     rows = db.execute(
         "SELECT rowid, number, nickname, expects_hit, result FROM draws WHERE round = :round "
@@ -95,16 +95,16 @@ class Room:
     def __init__(self) -> None:
         self.database = Database(home() / "room.sqlite", VERSION, SCHEMA)
 
-    def open(self, design: Design, after: int | None = None) -> None:
+    def open(self, plan: Plan, after: int | None = None) -> None:
         """`after` is `last_opened` as the host saw it. With it, a click that is repeated or out of date is refused."""
         with self.database.open(write=True) as db:
             if after is not None:
                 last, current = _last_opened(db), _current(db)
                 if last != after:
                     raise InputError(f"Round {last} had just been opened, so no other was.")
-                if current and not current.revealed and design.repeats(current.design) and not _draws(db, current)[0]:
+                if current and not current.revealed and plan.repeats(current.plan) and not _draws(db, current)[0]:
                     raise InputError(f"Round {last} is already open with these settings.")
-            db.execute("INSERT INTO rounds VALUES (NULL, ?, ?, 0)", [json.dumps(asdict(design)), time.time()])
+            db.execute("INSERT INTO rounds VALUES (NULL, ?, ?, 0)", [json.dumps(asdict(plan)), time.time()])
 
     def reveal(self, *round_ids: int) -> None:
         with self.database.open(write=True) as db:
@@ -150,7 +150,7 @@ class Room:
             taken = {row[0] for row in db.execute("SELECT number FROM draws WHERE round = ?", [round_.id])}
             if (number := next((free for free in range(1, SEATS + 1) if free not in taken), None)) is None:
                 raise InputError(f"This round is full, with {SEATS:,} draws.")
-            row = round_.id, _digest(seat), number, nickname, expects_hit, json.dumps(round_.design.result(number))
+            row = round_.id, _digest(seat), number, nickname, expects_hit, json.dumps(round_.plan.result(number))
             db.execute("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def draws(self, round_id: int, seat: str | None = None) -> list[Draw]:

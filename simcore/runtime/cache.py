@@ -33,7 +33,7 @@ def _modified(paths: Iterable[Path]) -> dict[Path, int]:
     return times
 
 
-SOURCES = _modified(PACKAGE.rglob("*.py"))  # as this process found them
+SOURCES = _modified([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")])  # as this process found them
 
 
 class BytesOnly(diskcache.Disk):
@@ -50,12 +50,15 @@ class BytesOnly(diskcache.Disk):
         return super().fetch(mode, filename, value, read)
 
 
-def cached(request: object, compute: Callable[[], pa.Table]) -> pa.Table:
-    """The table stored for `request`, whose repr must state every setting, or else `compute()`."""
+def cached(request: object, compute: Callable[[], pa.Table], label: str = "") -> pa.Table:
+    """The table stored for `request`, whose repr must state every setting, or else `compute()`.
+
+    `label` tells apart the tables that are made from one request.
+    """
     if not _versioned(type(request)):
         return compute()
     folder = home() / "results"
-    key = hashlib.sha256(f"{code_version()} {request!r}".encode()).hexdigest()
+    key = hashlib.sha256(f"{code_version()} {label} {request!r}".encode()).hexdigest()
     with _forgiving(folder):
         stored = _open(folder).get(key)
         if stored and stored[:32] == _seal(key, stored[32:]):
@@ -82,7 +85,7 @@ def _versioned(kind: type) -> bool:
 def code_version() -> str:
     """Changes with any of our source, and with the libraries that produce the numbers."""
     digest = hashlib.sha256(f"{np.__version__} {scipy.__version__}".encode())
-    for path in sorted(PACKAGE.rglob("*.py")):
+    for path in sorted(SOURCES):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

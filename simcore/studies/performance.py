@@ -5,7 +5,8 @@ Arrays are (cells, replicates). NaN marks a dataset that could not be fitted: it
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast
+from types import SimpleNamespace
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,30 @@ from simcore.estimators.columns import numbers, which_rows
 
 Z_95 = 1.959963984540054
 REQUIRED = ("truth", "estimate", "se", "lower", "upper")
+
+
+class Cell(SimpleNamespace):
+    """One row of a summary. It also has its study's keys and own columns."""
+
+    name: str  # on a screen, that of its panel
+    n: int
+    replicates: int  # those that could be fitted
+    failed: int
+    coverage: float
+    coverage_mcse: float
+    coverage_low: float
+    coverage_high: float
+    expected_coverage: float  # NaN without a theory
+    bias: float
+
+    @classmethod
+    def all_of(cls, summary: Mapping[str, NDArray] | pd.DataFrame) -> list[Self]:
+        rows = zip(*(column.tolist() for _, column in summary.items()), strict=True)
+        return [cls(**dict(zip(summary, row, strict=True))) for row in rows]
+
+    @property
+    def hits(self) -> int:
+        return round(self.coverage * self.replicates) if self.replicates else 0
 
 
 class Usable:

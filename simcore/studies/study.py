@@ -2,15 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import ClassVar
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from simcore.core import inputs
 from simcore.core.export import arrow
 from simcore.core.inputs import InputError, Rule
+from simcore.core.settings import Setting, setting
 from simcore.runtime.cache import cached
 from simcore.studies.performance import Estimates
 
@@ -18,8 +23,24 @@ MOST_DATASETS = 20_000_000
 MOST_ESTIMATES = 10_000_000  # rows of the per-replicate table, which is held whole
 PART = 250_000  # datasets summarised together, unless one size has more
 
+MEASURES = ("replicates", "failed", "coverage", "bias", "empirical_sd", "model_se", "rmse")
+COMMON = {  # a study gives these their defaults
+    "replicates": Setting(
+        None, inputs.REPLICATES, "Replicates", "Datasets in each cell.", 100, "{:,} replicates".format
+    ),
+    "seed": Setting(None, inputs.SEED, "Seed", "The same seed gives the same numbers, wherever you run it.", 1),
+    "level": Setting(
+        None, inputs.LEVEL, "Interval level", "Such as 0.9.", 0.01, lambda level: f"{100 * level:.12g}% intervals"
+    ),
+}
+
 Progress = Callable[[float], object]  # told the share that is done
 Columns = dict[str, NDArray]
+
+
+def sizes(default: Sequence[int], each: Rule[int]) -> Any:
+    """A study's field `n`."""
+    return setting(default, inputs.Several("n", each), "Sample size", "Sample sizes, as a comma list.")
 
 
 def no_progress(share: float) -> None:
@@ -32,18 +53,32 @@ def portion(progress: Progress, start: float, size: float) -> Progress:
 
 
 class Study(ABC):
-    """A frozen dataclass of settings. Subclasses give a rule for each, and simulate in parts of bounded size.
+    """A frozen dataclass of settings. Each is a `setting` or one of COMMON. It simulates in parts of bounded size.
 
     Only the summaries of this package's own studies are cached.
     """
 
-    RULES: ClassVar[Mapping[str, Rule[object]]]
+    KEYS: ClassVar[tuple[str, ...]]  # the columns that name a cell. The last tells one dataset's estimates apart
     n: Sequence[int]
     replicates: int
+    seed: int
+    level: float
+
+    @classmethod
+    @cache
+    def settings(cls) -> dict[str, Setting]:
+        """A subclass that gives a field a new default keeps its rule."""
+        declared, fields = dict(COMMON), dict[str, Any]()
+        for kind in reversed(cls.__mro__):
+            fields = vars(kind).get("__dataclass_fields__", fields)
+            declared |= {name: each.metadata["setting"] for name, each in fields.items() if "setting" in each.metadata}
+        return {
+            name: replace(declared[name], default=each.default) for name, each in fields.items() if name in declared
+        }
 
     def __post_init__(self) -> None:
-        for name, rule in self.RULES.items():
-            object.__setattr__(self, name, rule(getattr(self, name)))
+        for name, each in self.settings().items():
+            object.__setattr__(self, name, each.rule(getattr(self, name)))
         if self.datasets > MOST_DATASETS:
             raise InputError(
                 f"That is {self.datasets:,} datasets, and the limit is {MOST_DATASETS:,}. "
@@ -57,7 +92,12 @@ class Study(ABC):
 
     @property
     @abstractmethod
-    def estimates_per_dataset(self) -> int: ...
+    def panels(self) -> Sequence[str]:
+        """The values of the last key."""
+
+    @property
+    def estimates_per_dataset(self) -> int:
+        return len(self.panels)
 
     @property
     def slow(self) -> bool:
@@ -68,9 +108,24 @@ class Study(ABC):
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         """The results, some cells at a time."""
 
-    @abstractmethod
     def theory(self) -> Columns:
-        """Columns that need no simulation, in the order of the cells."""
+        """Columns that need no simulation, with the keys of the cells that they are for."""
+        return {}
+
+    @property
+    def main_columns(self) -> list[str]:
+        """Those of the summary that the command's aligned table has room for."""
+        return [*self.KEYS, *MEASURES]
+
+    def abridged(self, summary: Columns) -> Columns:
+        """The summary as a page keeps it."""
+        return summary
+
+    def changes_from(self, usual: "Study", apart_from: Sequence[str] = ()) -> list[str]:
+        """A phrase for each setting in which the two differ."""
+        settings = {name: each for name, each in self.settings().items() if name not in apart_from}
+        changed = (name for name in settings if getattr(self, name) != getattr(usual, name))
+        return [settings[name].words(name, getattr(self, name)) for name in changed]
 
     def measures(self, part: Estimates) -> Columns:
         return part.measures()
@@ -80,9 +135,11 @@ class Study(ABC):
         return self.summary_arrow(progress).to_pandas(use_threads=False)
 
     def summary_arrow(self, progress: Progress = no_progress) -> pa.Table:
-        return cached(
-            self, lambda: arrow(_join(list(map(self.measures, _merged(self.parts(progress))))) | self.theory())
-        )
+        def compute() -> pa.Table:
+            measures = _join(list(map(self.measures, _merged(self.parts(progress)))))
+            return arrow(joined(measures, self.theory(), self.KEYS))
+
+        return cached(self, compute)
 
     def measures_and_first(self, count: int, progress: Progress = no_progress) -> tuple[Columns, Estimates]:
         """The simulated half of the summary, and each cell's first replicates, from one pass."""
@@ -109,6 +166,28 @@ class Study(ABC):
         """The sizes, in groups small enough to hold at once."""
         step = max(1, 5 * PART // (self.replicates * self.estimates_per_dataset))
         return [self.n[i : i + step] for i in range(0, len(self.n), step)]
+
+
+def grid(**keys: Sequence[object]) -> Columns:
+    """Key columns for every combination of these values. The last varies fastest."""
+    return dict(zip(keys, map(np.array, zip(*product(*keys.values()), strict=True)), strict=True))
+
+
+def joined(measures: Columns, theory: Columns, keys: Sequence[str]) -> Columns:
+    """Theory beside the measures of the cell with the same keys. A cell that it leaves out gets NaN."""
+    if not theory:
+        return measures
+    cells, known = ([*zip(*(side[key].tolist() for key in keys), strict=True)] for side in (measures, theory))
+    if stray := set(known) - set(cells):
+        raise InputError(f"The theory is for a cell that was not simulated: {min(stray)}.")
+    if clash := set(theory) & set(measures) - set(keys):
+        raise InputError(f"The theory's column {inputs.quote(min(clash))} would replace a simulated one.")
+    place = {cell: i for i, cell in enumerate(known)}
+    rows = np.array([place.get(cell, -1) for cell in cells])
+    columns = {name: column[rows] for name, column in theory.items() if name not in keys}
+    if (rows < 0).any():
+        columns = {name: np.where(rows < 0, np.nan, column) for name, column in columns.items()}
+    return measures | columns
 
 
 def _merged(parts: Iterator[Estimates]) -> Iterator[Estimates]:

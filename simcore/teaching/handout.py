@@ -2,34 +2,27 @@
 
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
-from html import escape
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
+import simcore
+from simcore.core.settings import as_typed
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.writer import write_graph
-from simcore.lessons.double_robust.study import DoubleRobust
 from simcore.render.figure import Figure
-from simcore.runtime.folders import PACKAGE
-from simcore.teaching.markup import COVERAGE_LINK
+from simcore.render.html import asset, macros
+from simcore.studies.performance import Cell
+from simcore.studies.study import Study
+from simcore.teaching import coverage, markup
+from simcore.teaching.lesson import Lesson, Values, said
+from simcore.teaching.screen import Screen
+from simcore.teaching.wording import counted, level_percent, listed
 
-ALWAYS_STATED = ("n", "replicates", "seed")
-COMMANDS = {"Table2": "table2", "DoubleRobust": "double-robust", "OwnGraph": "dag -"}
-KEYS = {
-    "Table2": ("confounded", "n", "term"),
-    "DoubleRobust": ("n", "propensity", "outcome", "estimator"),
-    "OwnGraph": ("n", "term", "verdict"),
-}
 PRINTED = ("replicates", "coverage", "bias", "empirical_sd", "rmse")  # pandas would hide most of the whole summary
-STYLE = """
-body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.45 system-ui, sans-serif; color: #222;
-  background: white; --st-background-color: white; }
-svg.marks { max-width: 100%; height: auto; } pre { white-space: pre-wrap; background: #f3f3f3; padding: 0.6rem; }
-.nl-table { margin-top: 1rem; font-size: 0.75rem; }
-.nl-table th, .nl-table td { padding-inline: 0.3rem; white-space: normal; }
-"""
+TEMPLATE = macros("render/templates/handout.html")
 
 
 @dataclass(frozen=True)
@@ -40,24 +33,27 @@ class Takeaway:
     estimand: str
     methods: str
     study: Any
-    results: str  # HTML
+    subcommand: str
+    conclusion: Markup
+    table: Markup
     figures: Sequence[Figure]
-    estimates: Callable[[], pd.DataFrame]
-    picture: str = ""  # the graph, as SVG
-    stan: str = ""  # the kind of Stan job, if that is how the study is run
-
-    @property
-    def estimate_rows(self) -> int:
-        extra = ("intercept", "sigma") if self.stan else ()
-        return self.study.datasets * (self.study.estimates_per_dataset + len(extra))
+    picture: Markup = Markup()
+    estimates: Callable[[], pd.DataFrame] | None = None  # with the next two, for a study that is not run as it stands
+    estimate_rows: int = 0
+    run: str = "study"
+    stated: Sequence[str] = ("n", "replicates", "seed")  # even at their defaults
 
     def settings(self) -> dict[str, Any]:
         """Those that a reader needs: the size, the seed, and whatever is not at its default."""
-        stated = (*ALWAYS_STATED, *["worlds"] * (self.stan == "calibration"))
-        values = {field.name: (getattr(self.study, field.name), field.default) for field in fields(self.study)}
-        if isinstance(self.study, DoubleRobust):
-            values["estimators"] = self.study.estimators, DoubleRobust(design=self.study.design).estimators
-        return {name: value for name, (value, default) in values.items() if name in stated or value != default}
+
+        def is_default(name: str, default: object) -> bool:
+            if default == ():  # which stands for a list that the study works out
+                return replace(self.study, **{name: ()}) == self.study
+            return getattr(self.study, name) == default
+
+        settings = self.study.settings().items()
+        names = [name for name, each in settings if name in self.stated or not is_default(name, each.default)]
+        return {name: getattr(self.study, name) for name in names}
 
     def python(self) -> str:
         def literal(value: object) -> str:
@@ -65,43 +61,68 @@ class Takeaway:
                 return "(\n" + "".join(f"        {line!r}\n" for line in write_graph(value).splitlines(True)) + "    )"
             return repr(list(value) if isinstance(value, tuple) else value)
 
+        kind = type(self.study)
+        module = "simcore" if kind.__name__ in simcore.__all__ else kind.__module__
         arguments = "".join(f"    {name}={literal(value)},\n" for name, value in self.settings().items())
-        run = "study"
-        if self.stan:
-            run = f"simcore.run_stan(study{', calibration=True' * (self.stan == 'calibration')})"
         return (
-            f"import simcore\n\nstudy = simcore.{type(self.study).__name__}(\n{arguments})\nsummary = "
-            f"{run}.summary()\ncolumns = {[*KEYS[type(self.study).__name__], *PRINTED]}\n"
-            "print(summary[columns].to_string(index=False))"
+            f"import {module}\n\nstudy = {module}.{kind.__name__}(\n{arguments})\nsummary = {self.run}.summary()\n"
+            f"columns = {[*kind.KEYS, *PRINTED]}\nprint(summary[columns].to_string(index=False))"
         )
 
     def command(self) -> str:
-        """For a POSIX shell."""
-        settings = self.settings()
-        graph = settings.pop("graph", None)
-        words = ["nuisance-lab", "stan" if self.stan else COMMANDS[type(self.study).__name__]]
-        words += ["--calibration"] * (self.stan == "calibration")
-        for name, value in settings.items():
-            text = (",".join(map(str, value)) or "none") if isinstance(value, tuple) else str(value)
-            words += [f"--{name.replace('_', '-')}", shlex.quote(text.lower() if name == "confounded" else text)]
-        return (f"printf %s {shlex.quote(write_graph(graph))} | " if graph else "") + " ".join(words)
+        """For a POSIX shell. A graph goes in through standard input."""
+        words, piped = ["nuisance-lab", self.subcommand], ""
+        for name, value in self.settings().items():
+            if isinstance(value, Diagram):
+                piped = f"printf %s {shlex.quote(write_graph(value))} | "
+            else:
+                words += [f"--{name.replace('_', '-')}", shlex.quote(as_typed(value))]
+        return piped + " ".join(words)
 
     def handout(self) -> str:
         """One HTML file that needs nothing else."""
-        style = (PACKAGE / "ui" / "web" / "style.css").read_text("utf-8") + STYLE
-        sections = {
-            "Aim": f"<p>{escape(self.aim)}</p>",
-            "Process": f"<p>{escape(self.process)}</p>{self.picture}",
-            "Estimand": f"<p>{escape(self.estimand)}</p>",
-            "Methods": f"<p>{escape(self.methods)}</p>",
-            "Results": self.results + "".join(f"<p>{figure.svg()}</p>" for figure in self.figures),
-            "Seed": f"<p>The seed is {self.study.seed}. Either of these reproduces the numbers.</p>"
-            f"<pre>{escape(self.python())}</pre><pre>{escape(self.command())}</pre>",
-        }
-        body = "".join(f"<h2>{name}</h2>{html}" for name, html in sections.items())
-        body = body.replace(COVERAGE_LINK, "Coverage")  # the glossary does not travel with the file
-        return (
-            '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-            f"<title>{escape(self.title)}</title><style>{style}</style><main><h1>{escape(self.title)}</h1>{body}"
-            "<p><small>Made with Nuisance Lab.</small></p></main></html>"
-        )
+        style = Markup(asset("render/web/lesson.css") + asset("render/web/handout.css"))
+        results = (self.conclusion + self.table).replace(markup.COVERAGE_LINK, "Coverage")  # there is no glossary
+        return TEMPLATE.handout(self, style, results, [Markup(figure.svg()) for figure in self.figures])
+
+
+def extent(study: Study) -> str:
+    """The sentence that ends an account of the methods."""
+    sizes = listed(f"{n:,}" for n in study.n)
+    return (
+        f"The intervals are at {level_percent(study.level)}, on {counted(study.replicates, 'dataset')} of n = {sizes}."
+    )
+
+
+def of_screen(lesson: Lesson, study: Study, screen: Screen, values: Values) -> Takeaway:
+    """The screen as it stands at these values of the live controls, for a reader who was not there."""
+    here, summary, where = lesson.narrowed(study, values), screen.summary(), lesson.where(study, values)
+    cells = lesson.cells(summary, values)
+    quoted = dict(zip(cells.index, map(coverage.quoted, Cell.all_of(cells)), strict=True))
+    headings = [f"{lesson.named(panel)}: {quoted[panel]} coverage" for panel in screen.panels]
+    along = f"Coverage against {screen.slider_label.lower()}"
+    taken = Takeaway(
+        lesson.title,
+        lesson.question,
+        said(lesson.process, here),
+        said(lesson.estimand, here),
+        f"{said(lesson.methods, here)} {extent(here)}",
+        here,
+        lesson.name,
+        screen.conclusion.at(values),
+        numbers(lesson, study, screen, values),
+        [
+            Figure("Intervals against the truth", where, *screen.intervals_chart(), values, headings),
+            Figure(along, f"{where}. {screen.curves_legend}", *screen.curves_chart(), values),
+        ],
+        screen.picture.at(values) if screen.picture else Markup(),
+    )
+    return lesson.take_away(taken, summary, values) if lesson.take_away else taken
+
+
+def numbers(lesson: Lesson, study: Study, screen: Screen, values: Values) -> Markup:
+    """The screen's figures as a table, at these values of the live controls."""
+    cells = lesson.cells(screen.summary(), values)
+    columns = {lesson.panel.capitalize(): list(map(lesson.named, cells.index))}
+    columns |= markup.measures(cells, [name for name in lesson.measures if name in cells])
+    return markup.table(columns, f"At {lesson.where(study, values)}, ± Monte Carlo standard error")

@@ -1,18 +1,20 @@
-"""Pieces of HTML that lessons share. Text passed in is escaped here."""
+"""Results as the tables, scores and conclusions that lessons share."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from html import escape
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
-from typing import Any
 
 import pandas as pd
+from markupsafe import Markup, escape
 
+from simcore.render.html import PARTS
+from simcore.studies.performance import Cell
 from simcore.teaching import coverage
 from simcore.teaching.glossary import address
 from simcore.teaching.wording import MISSING, number, percent, percent_plus_minus, plus_minus, share_of
 
-COVERAGE_LINK = f'<a href="{address("coverage")}" target="_blank">Coverage</a>'
+COVERAGE_LINK = PARTS.term("Coverage", address("coverage"))
+STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 SHARES_OF_FITS = ("coverage", "debiased_coverage", "ols_coverage", "agreement_share")
 MEASURE_NAMES = {
     "coverage": "Coverage",
@@ -33,24 +35,22 @@ MEASURE_NAMES = {
     "median_largest_weight": "Largest weight, median",
     "max_largest_weight": "Largest weight, worst",
     "mean_half_width": "Interval half-width",
+    "verdict": "Verdict of the graph",
+    "half_coverage_n": "Below half from n =",
 }
 
 
-def table(columns: Mapping[str, Iterable[object]], caption: str, kind: str = "") -> str:
+def table(columns: Mapping[str, Iterable[object]], caption: str, kind: str = "", note: str = "") -> Markup:
     """A table whose first column names its rows. It scrolls sideways by itself on a narrow screen."""
-    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in columns)
-    body = "".join(
-        f'<tr><th scope="row">{escape(str(first))}</th>{"".join(f"<td>{escape(str(cell))}</td>" for cell in rest)}</tr>'
-        for first, *rest in zip(*columns.values(), strict=True)
-    )
-    return (
-        f'<div class="nl-table {kind}" tabindex="0" role="region" aria-label="{escape(caption)}"><table>'
-        f"<caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
-    )
+    return PARTS.table(columns, zip(*columns.values(), strict=True), caption, kind, note)
 
 
 def measure(summary: pd.DataFrame, name: str) -> list[str]:
     """A column as text, with its Monte Carlo error where it has one."""
+    if name == "verdict":
+        return list(summary.verdict)
+    if name == "half_coverage_n":
+        return ["never" if math.isnan(n) else f"{n:,.0f}" for n in summary[name]]
     if name in SHARES_OF_FITS:
         return list(map(share_of, summary[name], summary[f"{name}_mcse"], summary.replicates))
     show = percent_plus_minus if name.endswith(("coverage", "rate", "share")) else plus_minus
@@ -72,38 +72,26 @@ def against_truth(truth: float, hit: bool) -> str:
     return f"{number(truth, 1)} {'● inside' if hit else '✕ missed'}"
 
 
-def scorecard(name: str, role: str, cell: Any, failing: bool, truth: str = "") -> str:
-    """One panel's heading: its coverage in large type. `truth` names what it is judged against."""
-    figure, after = percent(cell.coverage), "coverage"
-    look = " unsure" if coverage.too_few(cell) else " failing" if failing else ""
+def stars(p_value: float) -> str:
+    return next((mark for bound, mark in STARS.items() if p_value < bound), "")
+
+
+def scores(panels: Iterable[tuple[coverage.Score, Cell]]) -> Markup:
+    """Each panel's heading: its coverage in large type."""
+    return PARTS.scores([(score, *figure(score, cell)) for score, cell in panels])
+
+
+def figure(score: coverage.Score, cell: Cell) -> tuple[str, str, str, str]:
+    """A coverage's CSS class, the figure itself, the words after it, and its Monte Carlo error."""
+    look = "failing" if score.failing else ""
     if not cell.replicates:
-        figure, after = MISSING, "no fits"
-    elif coverage.too_few(cell):
-        figure, after = f"{round(cell.coverage * cell.replicates)}/{cell.replicates}", "too few"
-    elif coverage.many_failed(cell):
-        after = f"of {cell.replicates:,} <span>fits</span>"
-    elif 0 < cell.coverage < 1:
-        after += f' <span title="Monte Carlo standard error, in points">±{100 * cell.coverage_mcse:.1f}</span>'
-    against = f'<span class="truth">against its {escape(truth)}</span>' if truth else ""
-    return (
-        f'<div class="nl-score{look}" data-name="{escape(name)}">'
-        f'<span class="name"><b>{escape(name)}</b> <span>{escape(role)}</span></span>'
-        f'<span class="figure"><strong>{escape(figure)}</strong> <span>{after}</span></span>{against}</div>'
-    )
+        return "unsure", MISSING, "no fits", ""
+    if coverage.too_few(cell):
+        return "unsure", f"{cell.hits}/{cell.replicates}", "too few", ""
+    if coverage.many_failed(cell):
+        return look, percent(cell.coverage), f"of {cell.replicates:,} fits", ""
+    return look, percent(cell.coverage), "coverage", f"{100 * cell.coverage_mcse:.1f}" if 0 < cell.coverage < 1 else ""
 
 
-def scorecards(cards: Iterable[str]) -> str:
-    return f'<div class="nl-scores">{"".join(cards)}</div>'
-
-
-def term_scores(cells: list[Any], level: float, role: Callable[[Any], str], truth: str = "") -> str:
-    return scorecards(
-        scorecard(cell.term, role(cell), cell, coverage.spoiled_by_bias(cell, level), truth) for cell in cells
-    )
-
-
-def conclusion(headline: str, detail: str, footnote: str = "") -> str:
-    return (
-        f'<div class="nl-conclusion"><p><b>{escape(headline)}</b> {escape(detail)}</p>'
-        f"<small>{escape(footnote).replace('Coverage', COVERAGE_LINK, 1)}</small></div>"
-    )
+def conclusion(headline: str, detail: str, footnote: str = "") -> Markup:
+    return PARTS.conclusion(headline, detail, escape(footnote).replace("Coverage", COVERAGE_LINK, 1))

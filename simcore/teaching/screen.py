@@ -1,61 +1,134 @@
-"""Everything a first screen needs for every position of its live controls, so that a drag needs no server."""
+"""A lesson's first screen, for every position of its live controls. The dashboard and the handout both render it."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import Any, Self
 
-from simcore.render.intervals import DRAWN
-from simcore.render.vega import pack
-from simcore.studies.performance import Estimates
-from simcore.studies.study import Columns, Progress, Study, no_progress
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from markupsafe import Markup
 
-SIZES = (50, 100, 150, 250, 500, 1000, 1500, 2500, 5000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000)
-SPAN = SIZES[0], SIZES[-1]
-REPLICATES = 1000  # a page's default: a coverage near 90% is then known to about one point
+from simcore.core.export import arrow, as_bytes
+from simcore.render.curves import coverage_spec
+from simcore.render.html import PARTS
+from simcore.render.intervals import DRAWN, interval_data, intervals_spec
+from simcore.render.vega import SERIES, Spec, pack
+from simcore.runtime.cache import cached
+from simcore.studies.performance import Cell
+from simcore.studies.study import Columns, Progress, Study, joined, no_progress
+from simcore.teaching import markup
+from simcore.teaching.guide import by_link
+from simcore.teaching.lesson import Lesson
+from simcore.teaching.live import LiveHtml
+from simcore.teaching.wording import FEW
 
-
-def slider_sizes(n: int, sizes: Sequence[int] = SIZES) -> tuple[int, ...]:
-    """The slider's stops. A link may ask for a size between two of them."""
-    return tuple(sorted({*sizes, n}))
+MOST_PANELS = 6
 
 
 @dataclass(frozen=True)
-class LiveHtml:
-    """One piece of HTML for each combination of the `by` controls, keyed as ui/web/live.js looks them up."""
+class Screen:
+    """Plain data, so that it can be kept on disk. The charts' data and the summary are Arrow streams."""
 
-    encoded: bytes  # JSON, written once and not at each click
+    slider_label: str
+    stops: tuple[float, ...]
+    live: tuple[str, ...]  # the controls' settings, the slider's first
+    panels: tuple[str, ...]  # values of the study's last key
+    names: tuple[str, ...]  # the same, as they are written
+    has_theory: bool
+    scores: LiveHtml
+    picture: LiveHtml | None
+    conclusion: LiveHtml
+    intervals: bytes
+    ticks: bytes
+    curves: bytes
+    table: bytes
+
+    def summary(self) -> pd.DataFrame:
+        table = pa.ipc.open_stream(self.table).read_all()
+        lists = {each.name: table[each.name].to_pylist() for each in table.schema if pa.types.is_list(each.type)}
+        return table.to_pandas(use_threads=False).assign(**lists)
+
+    def intervals_chart(self) -> tuple[Spec, dict[str, bytes]]:
+        return intervals_spec(len(self.panels), self.live), {"intervals": self.intervals, "ticks": self.ticks}
+
+    def curves_chart(self) -> tuple[Spec, dict[str, bytes]]:
+        span = self.stops[0], self.stops[-1]
+        return coverage_spec(self.names, span, self.live, self.slider_label), {"curves": self.curves}
+
+    @property
+    def curves_legend(self) -> str:
+        return f"Points: simulated.{' Lines: theory.' if self.has_theory else ''} Dashed: the promised level."
+
+    def stored(self) -> pa.Table:
+        """One row, with a column of bytes for each field."""
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return pa.table({name: [_encoded(value)] for name, value in values.items()})
 
     @classmethod
-    def of(cls, by: Sequence[str], variants: Mapping[tuple[object, ...], str]) -> Self:
-        keyed = {_key(values): html for values, html in variants.items()}
-        return cls(json.dumps({"by": by, "variants": keyed}).encode())
-
-    def at(self, controls: Mapping[str, object]) -> str:
-        data = json.loads(self.encoded)
-        return data["variants"][_key(controls[name] for name in data["by"])]
+    def from_stored(cls, table: pa.Table) -> Self:
+        (row,) = table.to_pylist()
+        return cls(**{name: _decoded(value) for name, value in row.items()})
 
 
-def _key(values: Iterable[object]) -> str:
-    return json.dumps(list(values), separators=(",", ":"))
+def _encoded(value: object) -> object:
+    if isinstance(value, LiveHtml):
+        return {"html": value.encoded}
+    return value if isinstance(value, bytes) else json.dumps(value)
 
 
-def live_html(cells: Iterable[Any], by: tuple[str, ...], render: Callable[[list[Any]], str]) -> LiveHtml:
-    """`render` gets the cells for one position of the controls."""
-    groups: dict[tuple[object, ...], list[Any]] = {}
+def _decoded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return LiveHtml(value["html"])
+    value = json.loads(value) if isinstance(value, str) else value
+    return tuple(value) if isinstance(value, list) else value
+
+
+def first_screen(lesson: Lesson, study: Study, panels: Sequence[str] = (), progress: Progress = no_progress) -> Screen:
+    """`study` is from `lesson.study_for`. `panels` are those to draw, by default as many as fit."""
+    label = f"screen {lesson.name} {tuple(panels)}"
+    return Screen.from_stored(cached(study, lambda: _simulated(lesson, study, panels, progress).stored(), label))
+
+
+def _simulated(lesson: Lesson, study: Study, panels: Sequence[str], progress: Progress) -> Screen:
+    measures, firsts = study.measures_and_first(DRAWN, progress)
+    summary = joined(measures, _theory(replace(study, seed=0, replicates=1)), study.KEYS)  # type: ignore[type-var]
+    ticked = {box.setting: summary[box.key] == box.values[1] for box in lesson.boxes if box.key}
+    columns = {"expected_coverage": np.full(len(summary["n"]), np.nan)} | summary | ticked
+    panels = tuple(panels or study.panels)[:MOST_PANELS]
+    chosen = np.isin(columns[lesson.panel], panels)
+    place = [panels.index(panel) for panel in columns[lesson.panel][chosen]]
+    names, cells = tuple(map(lesson.named, panels)), Cell.all_of(columns)
     for cell in cells:
-        groups.setdefault(tuple(getattr(cell, name) for name in by), []).append(cell)
-    return LiveHtml.of(by, {key: render(group) for key, group in groups.items()})
+        cell.name = lesson.named(getattr(cell, lesson.panel))
+    drawn = [cell for cell, wanted in zip(cells, chosen, strict=True) if wanted]
 
+    def scores(cells: list[Cell]) -> Markup:
+        return markup.scores((lesson.score(cell, study), cell) for cell in cells)
 
-def sweep(study: Study, progress: Progress = no_progress) -> tuple[Columns, list[Any], Estimates]:
-    """A study's summary as columns and as one record for each cell, and the replicates that the charts draw."""
-    measures, shown = study.measures_and_first(DRAWN, progress)
-    columns = measures | _theory(replace(study, seed=0, replicates=1))  # type: ignore[type-var]
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return columns, [SimpleNamespace(**dict(zip(columns, row, strict=True))) for row in rows], shown
+    def conclusion(cells: list[Cell]) -> Markup:
+        return markup.conclusion(*lesson.conclude(cells, study))
+
+    measured = ("coverage", "coverage_low", "coverage_high", "expected_coverage")
+    curves = {name: columns[name][chosen] for name in (*lesson.live, *measured)}
+    curves |= {"series": np.array(names)[place], "level": np.full(len(place), study.level)}
+    firsts = replace(firsts, keys={**firsts.keys, **ticked}).select(chosen)
+    return Screen(
+        slider_label=lesson.settings[lesson.slider.setting].label,
+        stops=tuple(sorted(getattr(study, lesson.slider.setting))),
+        live=lesson.live,
+        panels=panels,
+        names=names,
+        has_theory=not np.isnan(columns["expected_coverage"]).all(),
+        scores=LiveHtml.grouping(drawn, lesson.live, scores),
+        picture=lesson.picture(study, cells) if lesson.picture else None,
+        conclusion=LiveHtml.grouping(cells, lesson.live, conclusion),
+        **interval_data(firsts, place, lesson.live, shared_scale=lesson.panel == "estimator"),
+        curves=pack(curves, keys=lesson.live),
+        table=as_bytes(arrow(study.abridged(summary))),
+    )
 
 
 @lru_cache(maxsize=16)
@@ -63,7 +136,24 @@ def _theory(study: Study) -> Columns:
     return study.theory()
 
 
-def coverage_data(cells: Sequence[Any], series: Callable[[Any], str], level: float, by: Sequence[str] = ()) -> bytes:
-    names = [*by, "n", "coverage", "coverage_low", "coverage_high", "expected_coverage"]
-    columns = {name: [getattr(cell, name) for cell in cells] for name in names}
-    return pack(columns | {"series": list(map(series, cells)), "level": [level] * len(cells)})
+def answer_to(lesson: Lesson, link: str, screen: Screen) -> tuple[str, str]:
+    """The right option of the step that a link calls this, and its meaning, from the figures that are on screen."""
+    step = by_link(lesson.guide)[link]
+    cells = lesson.cells(screen.summary(), lesson.defaults | step.settings(revealed=True))
+    if (fitted := cells.replicates.min()) < FEW:
+        return "", f"There are too few fitted datasets ({fitted}) to answer this. Reset the replicates."
+    return step.answer(cells)
+
+
+def thumbnail(lesson: Lesson) -> Markup:
+    """The lesson's opening screen in miniature, with every box ticked."""
+    values = lesson.opening | {box.setting: True for box in lesson.boxes}
+    screen = first_screen(lesson, lesson.study_for(values))
+    if lesson.picture_on_card and screen.picture:
+        return screen.picture.at(values)
+    summary, slider = screen.summary(), lesson.slider.setting
+    cells = pd.concat(lesson.cells(summary, values | {slider: stop}) for stop in screen.stops).dropna(subset="coverage")
+    x = np.interp(np.log(cells[slider]), np.log([screen.stops[0], screen.stops[-1]]), [0, 200])
+    points = pd.Series([f"{x:.0f},{100 - 100 * y:.1f}" for x, y in zip(x, cells.coverage, strict=True)], cells.index)
+    lines = [(SERIES[i], " ".join(points[points.index == panel])) for i, panel in enumerate(screen.panels)]
+    return PARTS.thumbnail(lines, round(100 - 100 * values["level"]))

@@ -8,7 +8,7 @@ import base64
 import binascii
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -16,8 +16,7 @@ from simcore.core.inputs import InputError, quote
 from simcore.graphs import edits
 from simcore.graphs.diagram import Diagram, Role
 from simcore.graphs.merge import merged
-from simcore.graphs.source import decode
-from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.graphs.source import Example, decode
 from simcore.ui import work
 from simcore.ui.view import View
 
@@ -29,8 +28,8 @@ MOST_UNDOS = 30
 class Desk:
     """For a view with the settings `example`, `graph` and `term`. `graph` is None until the example is changed."""
 
-    def __init__(self, view: View) -> None:
-        self.view = view
+    def __init__(self, view: View, examples: Mapping[str, Example]) -> None:
+        self.view, self.examples = view, examples
         self.session = secrets.token_hex(8)  # a browser's numbers count only for the session that it gave them to
         self.done = 0
         self.saved: tuple[int, str] | None = None  # the number of a Save, and its file
@@ -41,7 +40,7 @@ class Desk:
 
     @property
     def text(self) -> str:
-        return GALLERY[self.view["example"]].text if self.view["graph"] is None else self.view["graph"]
+        return self.examples[self.view["example"]].text if self.view["graph"] is None else self.view["graph"]
 
     @property
     def receipt(self) -> dict[str, object]:
@@ -76,7 +75,7 @@ class Desk:
         match action:
             case ["text", str(text), str(base)] if text not in (self.text, base):
                 self._type(text, base)
-            case ["example", str(name)] if name in GALLERY:
+            case ["example", str(name)] if name in self.examples:
                 self._replace(example=name, graph=None, term="")
             case ["load", str(name), str(content)]:
                 try:

@@ -1,10 +1,11 @@
 """The controls that change a graph. They are our own, so that all that they do reaches the Desk in one order."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from simcore.graphs.diagram import Diagram
-from simcore.graphs.source import LARGEST_FILE
-from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.graphs.source import LARGEST_FILE, Example
 from simcore.teaching.wording import listed
 from simcore.ui.graph_desk import Desk
 from simcore.ui.live import component
@@ -26,8 +27,8 @@ OUTBOX = "graph-outbox"
 class GraphEditor:
     """Make it before anything reads the graph's text."""
 
-    def __init__(self, view: View) -> None:
-        self.desk: Desk = st.session_state.setdefault("graph.desk", Desk(view))
+    def __init__(self, view: View, examples: Mapping[str, Example]) -> None:
+        self.desk: Desk = st.session_state.setdefault("graph.desk", Desk(view, examples))
         self._take()  # what a run that was cut short left undone
         if view.changed:
             st.rerun()  # so that the address follows
@@ -40,7 +41,7 @@ class GraphEditor:
 
     def gallery(self) -> None:
         view = self.desk.view
-        titles = [(name, example.title) for name, example in GALLERY.items()]
+        titles = [(name, example.title) for name, example in self.desk.examples.items()]
         chosen = view["example"] if view["graph"] is None else ""
         component("graph_gallery")(
             key="graph-gallery", data={"receipt": self.receipt, "titles": titles, "chosen": chosen}

@@ -6,31 +6,22 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from simcore.core.inputs import InputError
-from simcore.lessons.double_robust.study import DoubleRobust
-from simcore.lessons.double_robust.words import BROKEN, ROBUST, model
-from simcore.lessons.table2.study import Table2
-from simcore.room import words as lesson
-from simcore.room.rounds import Design, design_for
+from simcore.room import words
+from simcore.room.rounds import Plan, plan_for
 from simcore.room.store import Room, Round
 from simcore.room.venue import join_link, results_will_vanish
-from simcore.teaching.screen import slider_sizes
+from simcore.teaching import catalogue
+from simcore.teaching.lesson import Lesson
 from simcore.teaching.wording import counted, listed
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
-from simcore.ui.frame import changed_world
 from simcore.ui.host import host_only, shared
 from simcore.ui.host_widgets import damaged_rows, delete_button, record_row
 from simcore.ui.http import base_path
 from simcore.ui.live import live
-from simcore.ui.settings import double_robust_settings, table2_settings
+from simcore.ui.settings import changes
 from simcore.ui.view import View, view_of
 
-FOCUS = {"Table 2": "Z", "Double robustness": "aipw"}  # each lesson's usual term or estimator to predict for
-SETTINGS = {"Table 2": table2_settings, "Double robustness": double_robust_settings}
-BOXES = {
-    "Table 2": {"confounded": "U → Z"},
-    "Double robustness": dict(zip(BROKEN, ["Propensity wrong", "Outcome wrong"], strict=True)),
-}
 FINDING_THE_ADDRESS = """
 Students need this computer's address on the room's network, which a container cannot find out for itself.
 
@@ -47,7 +38,7 @@ def invitation(room: Room) -> None:
     if not shared():
         st.info("Only this computer can reach the server. For a class, start it with `nuisance-lab --address 0.0.0.0`.")
     elif _confirmed:
-        live(lesson.invitation(room.address), "invitation")
+        live(words.invitation(room.address), "invitation")
         st.button("Change the address", type="tertiary", on_click=host_only(_confirmed.clear))
     else:
         _ask_for_address(room)
@@ -74,42 +65,41 @@ def _ask_for_address(room: Room) -> None:
     st.markdown(FINDING_THE_ADDRESS)
 
 
-def _view(name: str) -> View:
-    return view_of("table2" if name == "Table 2" else "double-robust", SETTINGS[name]())
-
-
-def _predictable(name: str) -> tuple[str, ...]:
-    return Table2(controls=_view(name)["controls"]).terms if name == "Table 2" else ROBUST
+def _focus(lesson: Lesson, view: View) -> tuple[list[str], str]:
+    """The panels that a round can ask about, and the usual one."""
+    panels = list(lesson.study_for(view.pick(*lesson.settings)).panels)
+    return panels, next((panel for panel in panels if panel == lesson.focus), panels[0])
 
 
 def next_round(room: Room) -> None:
     """The controls are the lesson's own settings, so a round starts from whatever the class has just seen."""
     last = room.last_opened()
+    menu = {name: each.menu or each.title for name, each in catalogue.lessons().items() if each.focus is not None}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Lesson", list(FOCUS), key="room.lesson", width=190, persist_state="session")
-        view = _view(name)
-        st.selectbox("Sample size", slider_sizes(view["n"]), format_func="{:,}".format, width=140, **view.bind("n"))
-        options = _predictable(name)
-        usual = options.index(FOCUS[name]) if FOCUS[name] in options else 0
-        st.selectbox("Predict for", options, usual, lesson.shown, key=f"room.{name}", width=120)
-        for setting, label in BOXES[name].items():
-            st.checkbox(label, **view.bind(setting))
-        open_round = attempt("open", host_only(lambda: room.open(_chosen_design(), after=last)))
+        name = st.selectbox(
+            "Lesson", menu, format_func=menu.__getitem__, key="room.lesson", width=190, persist_state="session"
+        )
+        lesson = catalogue.find(name)
+        view, slider = view_of(name, lesson.settings), lesson.slider.setting
+        stops, label = lesson.slider.having(view[slider]), lesson.settings[slider].label
+        st.selectbox(label, stops, format_func="{:,}".format, width=140, **view.bind(slider))
+        panels, usual = _focus(lesson, view)
+        st.selectbox("Predict for", panels, panels.index(usual), lesson.named, key=f"room.{name}", width=120)
+        for box in lesson.boxes:
+            st.checkbox(box.short, **view.bind(box.setting))
+        open_round = attempt("open", host_only(lambda: room.open(_chosen_plan(), after=last)))
         st.button("Open a round", key=f"open-after-{last}", type="primary", on_click=open_round)
-    unusual = [each for each in SETTINGS[name]() if each not in ("n", "replicates", "seed", *BOXES[name])]
-    changed_world(view, *unusual, scope="From the lesson's page")
+    unusual = [each for each in lesson.unusual(view.values) if each not in ("replicates", "seed")]
+    changes(view, unusual, "From the lesson's page")
     show_problem("open")
 
 
-def _chosen_design() -> Design:
+def _chosen_plan() -> Plan:
     """Read when the button is pressed, because a choice can arrive together with the click."""
-    name = st.session_state["room.lesson"]
-    view, focus = _view(name), st.session_state.get(f"room.{name}", FOCUS[name])
-    if name == "Table 2":
-        return design_for(Table2(**view.pick(*table2_settings())), focus)
-    settings = view.pick(*double_robust_settings())
-    scenario = {box.removesuffix("_wrong"): model(settings.pop(box)) for box in BROKEN}
-    return design_for(DoubleRobust(**settings, estimators=ROBUST), focus, **scenario)
+    lesson = catalogue.find(st.session_state["room.lesson"])
+    view = view_of(lesson.name, lesson.settings)
+    focus = st.session_state.get(f"room.{lesson.name}") or _focus(lesson, view)[1]
+    return plan_for(lesson, view.pick(*lesson.settings), focus)
 
 
 def reveal_button(room: Room, round_: Round, rounds: list[Round]) -> None:
@@ -126,7 +116,7 @@ def past_rounds(room: Room, rounds: list[Round], current: Round | None) -> None:
     closed = {round_.id: room.draws(round_.id) for round_ in rounds if round_.revealed or round_ != current}
     with st.container():  # always there, so that what follows keeps its place
         if closed:
-            st.html(lesson.comparison([(round_, closed[round_.id]) for round_ in rounds if round_.id in closed]))
+            st.html(words.comparison([(round_, closed[round_.id]) for round_ in rounds if round_.id in closed]))
     for round_ in rounds:
         key = f"round-{round_.id}"
         draws = counted(len(closed[round_.id]), "draw") if round_.id in closed else "all its draws"
@@ -135,8 +125,8 @@ def past_rounds(room: Room, rounds: list[Round], current: Round | None) -> None:
             if round_.id in closed and not round_.revealed:  # first, so that no Delete's question ever covers it
                 reveal = attempt(key, host_only(room.reveal))
                 st.button("Reveal", key=f"reveal-{key}", on_click=reveal, args=[round_.id])
-            download("Download", key, partial(lesson.stored_table, round_), slow=False)
-            record = f"Round {round_.id}, with {draws}\n{lesson.describe(round_.design)}"
+            download("Download", key, partial(words.stored_table, round_), slow=False)
+            record = f"Round {round_.id}, with {draws}\n{words.describe(round_.plan)}"
             delete_button(key, record, partial(room.delete, round_.id))
     damaged_rows(room)
 

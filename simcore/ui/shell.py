@@ -2,29 +2,48 @@
 
 import sys
 import threading
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
 from functools import cache
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 
 from simcore.core.inputs import InputError
-from simcore.lessons.exact_study.widgets import queue
+from simcore.render.html import PARTS, asset
 from simcore.runtime.database import StorageError
+from simcore.runtime.folders import DASHBOARD
 from simcore.runtime.worker import WorkerDied
+from simcore.teaching import catalogue
+from simcore.teaching.lesson import Lesson
 from simcore.ui import adjustments, work
 from simcore.ui.downloads import hold_clicks
 from simcore.ui.host import ACCESS
+from simcore.ui.lesson_page import LessonPage
 from simcore.ui.warm import warm_up
-from simcore.ui.widgets import LARGE, notice, web_text
+from simcore.ui.widgets import LARGE, notice
+
+Background = Callable[[Callable[[], bool]], AbstractContextManager[object]]
+MOST_INLINE = 4  # lessons in the navigation bar
+STYLES = ("render/web/lesson.css", "ui/web/page.css", "ui/web/editor.css")
 
 _drawing: set[int] = set()  # the threads that are running a page
 
 
-def show(pages: Sequence[Any]) -> None:
-    page = st.navigation(list(pages), position="top")
-    st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=web_text("icon.svg"), layout="wide")
+def lesson_page(lesson: Lesson) -> Any:
+    """A lesson that has no file in pages/ gets the plain page."""
+    file = DASHBOARD / "pages" / f"{lesson.name.replace('-', '_')}.py"
+    page = file if file.exists() else lambda: LessonPage(lesson).show()
+    return st.Page(page, title=lesson.menu or lesson.title, url_path=lesson.name)
+
+
+def show(home: Any, others: Sequence[Any]) -> None:
+    """Once there are more lessons than fit beside the other pages, they fold into a menu."""
+    lessons = list(map(lesson_page, catalogue.lessons().values()))
+    menu = {"": [home, *lessons, *others]} if len(lessons) <= MOST_INLINE else {"": [home, *others], "Lessons": lessons}
+    page = st.navigation(menu, position="top")
+    st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=asset("ui/web/icon.svg"), layout="wide")
     st.html(_style())
     hold_clicks(page.url_path)
     st.session_state[LARGE] = False
@@ -38,7 +57,7 @@ def show(pages: Sequence[Any]) -> None:
 @cache
 def _style() -> str:
     """On one line, because Streamlit tidies each line of it on every run."""
-    return f"<style>{' '.join(web_text('style.css').split())}</style>"
+    return PARTS.style(Markup(" ".join(" ".join(map(asset, STYLES)).split())))
 
 
 def _someone_waits() -> bool:
@@ -55,13 +74,14 @@ def explain(error: Exception) -> bool:
 
 
 @asynccontextmanager
-async def lifespan(app: object) -> AsyncIterator[None]:
+async def lifespan(app: object, background: Background) -> AsyncIterator[None]:
+    """`background` runs beside the pages, and is given a way to ask whether anyone is waiting for them."""
     adjustments.stay_offline()
     adjustments.share_one_heap()
     adjustments.keep_downloads()
     adjustments.widen_downloads()
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
-    with work.workers(), queue().serving(pause_while=_someone_waits):
+    with work.workers(), background(_someone_waits):
         warm_up()
         adjustments.tune_collector_and_cores()
         yield

@@ -2,32 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from simcore.core.inputs import InputError, Rule, quote
+from simcore.core.inputs import InputError, quote
+from simcore.core.settings import Setting, as_typed
 from simcore.ui.widgets import notice
 
 MOST_NOTICES = 8
 Implied = Callable[[Mapping[str, object]], Mapping[str, object]]  # settings that follow from those a link gives
-
-
-def link_text(value: object) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(link_text, value)) or "none"
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-@dataclass(frozen=True)
-class Setting:
-    default: Any
-    rule: Rule[Any]
-    always_linked: bool = False  # the others appear in the address only when they differ from their default
-    to_link: Callable[[Any], str | None] = link_text  # None for a value that is too large for an address
-    from_link: Callable[[str], object] = str
 
 
 def read_link(
@@ -84,6 +69,9 @@ class View:
         """From a callback: show a message until the next change."""
         self.changed, self.messages = True, [message]
 
+    def reset(self, *names: str) -> None:
+        self.set(**{name: self.settings[name].first for name in names})
+
     def defaults(self, *names: str) -> dict[str, Any]:
         return {name: self.settings[name].default for name in names}
 
@@ -104,7 +92,7 @@ class View:
 
         Text that the setting's rule refuses stays in the box and changes nothing: call `typed` before acting.
         """
-        key, text = f"{self.page}.{name}.typed", link_text(self[name])
+        key, text = f"{self.page}.{name}.typed", as_typed(self[name])
 
         def edited() -> None:
             with suppress(InputError):
@@ -180,7 +168,7 @@ def view_of(page: str, settings: Mapping[str, Setting]) -> View:
     if (view := st.session_state.get(f"view.{page}")) is None:
         view = st.session_state[f"view.{page}"] = View(page)
     view.settings.update(settings)
-    view.values = {name: setting.default for name, setting in settings.items()} | view.values
+    view.values = {name: setting.first for name, setting in settings.items()} | view.values
     view.read_widgets()
     return view
 

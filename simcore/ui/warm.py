@@ -1,20 +1,22 @@
-"""Start the workers, and compute the default lessons and charts, before the first visitor arrives."""
+"""Compute each lesson's usual screens and charts before the first visitor arrives."""
 
-from simcore.lessons.double_robust import words as double_robust
-from simcore.lessons.double_robust.study import DoubleRobust
-from simcore.lessons.table2 import words as table2
-from simcore.lessons.table2.study import TERMS, Table2
-from simcore.lessons.your_graph import board as own_graph
-from simcore.lessons.your_graph.gallery import GALLERY
-from simcore.lessons.your_graph.study import OwnGraph
-from simcore.render.curves import coverage_spec
-from simcore.render.intervals import intervals_spec
-from simcore.teaching.screen import REPLICATES, SIZES, SPAN
+import threading
+from contextlib import suppress
+
+from simcore.teaching import catalogue
+from simcore.teaching.screen import first_screen
 from simcore.ui.work import compute
 
 
 def warm_up() -> None:
-    compute(table2.first_screen, Table2(n=SIZES, replicates=REPLICATES))
-    compute(double_robust.first_screen, DoubleRobust(n=double_robust.SIZES))
-    compute(own_graph.board, GALLERY["stroke"].text, "", 0, REPLICATES, OwnGraph.level, OwnGraph.against)
-    intervals_spec(len(TERMS), table2.BY), coverage_spec(TERMS, SPAN, ("confounded",))
+    """The server does not wait for it. A visitor who comes sooner shares the work."""
+    threading.Thread(target=_compute_screens, daemon=True).start()
+
+
+def _compute_screens() -> None:
+    for lesson in catalogue.lessons().values():
+        for values in (lesson.opening, lesson.defaults):
+            with suppress(Exception):  # the lesson's page will meet the same fault, and report it
+                study = lesson.study_for(values)
+                screen = compute(first_screen, lesson, study, (), slow=study.slow)
+                screen.intervals_chart(), screen.curves_chart()

@@ -29,7 +29,7 @@ PATIENCE = 0.4  # seconds before a progress bar appears, and between looks at wh
 NEW_BYTES, REUSED_BYTES = 48 * 2**20, 64 * 2**20  # a first screen, the largest usual result, is 0.3 MB
 FORKING = "forkserver" in multiprocessing.get_all_start_methods()  # its workers share the loaded libraries
 IDLE_LIFE = 5 if FORKING else 120  # seconds. A forked worker starts at once, and a spawned one takes seconds
-PRELOAD = [f"simcore.lessons.{name}" for name in ("takeaways", "double_robust.one_dataset", "exact_study.one_fit")]
+PRELOAD = ["simcore.teaching.preload"]
 
 _pool: Pool | None = None  # without a server there is none, and work is done on the spot
 _guests_waiting: list[str] = []  # one name for each request

@@ -8,11 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from simcore import Table2
-from simcore.room.rounds import design_for
 from simcore.room.store import Room
 from tests import harness
 from tests.browser.actions import downloaded, scrolls_sideways
 from tests.browser.haste import LATENCIES, answers_held, delayed, double_click, tap
+from tests.support import plan_of
 from tests.test_stored_damage import spoil
 
 KEY = "a key for the test"
@@ -43,7 +43,7 @@ def choose(page, label, option):
 
 
 def open_round(n):
-    Room().open(design_for(Table2(n=n, confounded=True), "Z"))
+    Room().open(plan_of(Table2(n=n, confounded=True), "Z"))
 
 
 def test_a_host_and_two_students_play_a_round_across_a_restart(visit, home):
@@ -123,7 +123,7 @@ def test_one_round_opens_with_what_was_just_chosen_however_often_the_host_clicks
     for page in (host, other):
         expect(page.get_by_role("heading", name="Round 3")).to_be_visible()
         harness.settle(page)
-    assert [(each.id, each.design.focus) for each in Room().rounds()][1:] == [(2, "aipw"), (1, "L")]
+    assert [(each.id, each.plan.focus) for each in Room().rounds()][1:] == [(2, "aipw"), (1, "L")]
 
 
 def test_a_late_answer_from_the_server_does_not_undo_a_newer_choice(url, visit):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from simcore import Table2
-from simcore.teaching.screen import REPLICATES
+from simcore.teaching.lesson import REPLICATES
 from simcore.teaching.wording import percent
 from tests import harness
 from tests.browser import haste

@@ -1,14 +1,19 @@
-"""Which of the double-robustness lesson's models are really right, in the world on the page."""
+"""The methods and their models: what to call them, and which are really right in the world on the page."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from simcore.estimators.average_effect import Estimator
+from simcore.lessons.double_robust.batch import MODELS, Model
 from simcore.lessons.double_robust.patterns import Patterns
 from simcore.lessons.double_robust.study import DoubleRobust
 from simcore.lessons.double_robust.theory import model_checks
+from simcore.teaching.lesson import Values
 from simcore.teaching.wording import listed
 
+NAMES = {"aipw": "AIPW", "tmle": "TMLE", "bounded_tmle": "Bounded TMLE", "regression": "Regression", "ipw": "IPW"}
+ROBUST: tuple[Estimator, ...] = ("aipw", "tmle")
 State = Literal["right", "wrong", "“wrong” but right", "clipped", "right but for U"]
 
 
@@ -38,6 +43,20 @@ class Scenario:
         if self.propensity == "clipped":
             remarks.append("The bound clips some patterns, which makes the propensity model wrong.")
         return remarks
+
+
+def chosen(values: Values) -> tuple[Model, Model]:
+    """The propensity and outcome models that the page's boxes ask for."""
+    return MODELS[values["propensity_wrong"]], MODELS[values["outcome_wrong"]]
+
+
+def methods(study: DoubleRobust) -> str:
+    bounded = ", and the bounded TMLE (logistic update)," if "bounded_tmle" in study.estimators else ""
+    return (
+        f"AIPW and TMLE (one clever covariate, linear update){bounded} with influence-function standard errors, and "
+        "regression and normalised IPW with sandwich ones. Intervals are Wald's, and propensities are "
+        f"{f'bounded at {study.bound:g}' if study.bound else 'not bounded'}."
+    )
 
 
 def scenario(study: DoubleRobust, propensity: str, outcome: str) -> Scenario:

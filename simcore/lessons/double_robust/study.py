@@ -10,6 +10,7 @@ import pandas as pd
 
 from simcore.core import inputs
 from simcore.core.matrices import Array
+from simcore.core.settings import setting
 from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, wald
 from simcore.estimators.nuisance import TIE, PropensityFit
 from simcore.lessons.double_robust.batch import MODELS
@@ -18,11 +19,14 @@ from simcore.lessons.double_robust.patterns import Patterns
 from simcore.lessons.double_robust.theory import large_sample
 from simcore.sampling.cells import Cells
 from simcore.studies.performance import Estimates, Usable, with_mcse
-from simcore.studies.study import Columns, Progress, Study, no_progress
+from simcore.studies.study import Columns, Progress, Study, grid, no_progress, sizes
 
 DesignName = Literal["workshop", "kang-schafer"]
+DESIGN = inputs.Choice("design", get_args(DesignName))
+# Without noise a right model fits perfectly, and coverage would be decided by rounding error.
+NOISE = inputs.Real("the outcome SD", 0.001, inputs.OUTCOME_SD.high)
 USUAL_N = {"workshop": 500, "kang-schafer": 1000}
-WORKSHOP_ONLY = ("propensity_interaction", "outcome_interaction", "steepness", "confounding")
+PATTERNS_ONLY = ("propensity_interaction", "outcome_interaction", "steepness", "confounding")
 MOST_ROWS = 1_000_000_000
 EXTREME = 0.05  # a propensity this close to 0 or 1 counts as extreme
 OVERLAP = ("extreme_share", "clipped_share", "largest_weight")
@@ -36,37 +40,44 @@ class DoubleRobust(Study):
     which only Kang–Schafer draws.
     """
 
-    n: Sequence[int] = ()
+    n: Sequence[int] = sizes((), inputs.Whole("n", 10, inputs.LARGEST_N, "Fewer rows cannot fit both models."))
     replicates: int = 1000
     seed: int = 1
     level: float = 0.95
-    design: DesignName = "workshop"
-    outcome_sd: float = 1.0
-    bound: float = 0.0
-    propensity_interaction: float = -0.4
-    outcome_interaction: float = 0.6
-    steepness: float = 1.0
-    confounding: float = 0.0
-    estimators: Sequence[Estimator] = ()
+    design: DesignName = setting("workshop", DESIGN, help="The process that makes the data.")
+    outcome_sd: float = setting(1.0, NOISE, "Outcome noise (SD)", phrase="outcome SD {:g}".format)
+    bound: float = setting(
+        0.0,
+        BOUND,
+        "Keep propensities this far from 0 and 1 (0 is off)",
+        step=0.01,
+        phrase="propensities bounded at {:g}".format,
+    )
+    propensity_interaction: float = setting(
+        -0.4, inputs.Real("the propensity interaction", -3, 3), "Propensity interaction", "What its wrong model drops."
+    )
+    outcome_interaction: float = setting(
+        0.6, inputs.Real("the outcome interaction", -3, 3), "Outcome interaction", "What its wrong model drops."
+    )
+    steepness: float = setting(
+        1.0, inputs.Real("steepness", 0, 6), "Worsen overlap: multiply the covariates' pull on treatment by", step=0.25
+    )
+    confounding: float = setting(
+        0.0,
+        inputs.Real("confounding", 0, 2),
+        "Add an unmeasured confounder U, with this effect on treatment's log-odds and on Y",
+        phrase="hidden confounder U of strength {:g}".format,
+    )
+    estimators: Sequence[Estimator] = setting(
+        (),
+        inputs.Several("estimators", inputs.Choice("an estimator", tuple(ESTIMATORS))),
+        help="By default, all. tmle is the linear update, and bounded_tmle is for Kang-Schafer.",
+    )
 
-    RULES: ClassVar = {
-        "n": inputs.Several("n", inputs.Whole("n", 10, inputs.LARGEST_N, "Fewer rows cannot fit both models.")),
-        "replicates": inputs.REPLICATES,
-        "seed": inputs.SEED,
-        "level": inputs.LEVEL,
-        "design": inputs.Choice("design", get_args(DesignName)),
-        # Without noise a right model fits perfectly, and coverage would be decided by rounding error.
-        "outcome_sd": inputs.Real("the outcome SD", 0.001, inputs.OUTCOME_SD.high),
-        "bound": BOUND,
-        "propensity_interaction": inputs.Real("the propensity interaction", -3, 3),
-        "outcome_interaction": inputs.Real("the outcome interaction", -3, 3),
-        "steepness": inputs.Real("steepness", 0, 6),
-        "confounding": inputs.Real("confounding", 0, 2),
-        "estimators": inputs.Several("estimators", inputs.Choice("an estimator", tuple(ESTIMATORS))),
-    }
+    KEYS: ClassVar = ("n", "propensity", "outcome", "estimator")
 
     def __post_init__(self) -> None:
-        design = str(self.RULES["design"](self.design))
+        design = DESIGN(self.design)
         allowed = [name for name, method in ESTIMATORS.items() if design == "kang-schafer" or not method.needs_rows]
         for name, usual in (("n", USUAL_N[design]), ("estimators", allowed)):
             if isinstance(getattr(self, name), tuple) and not getattr(self, name):
@@ -85,12 +96,20 @@ class DoubleRobust(Study):
                     f"That is {rows:,} rows, and the limit is {MOST_ROWS:,}. Ask for fewer replicates."
                 )
             for field in fields(self):
-                if field.name in WORKSHOP_ONLY and getattr(self, field.name) != field.default:
+                if field.name in PATTERNS_ONLY and getattr(self, field.name) != field.default:
                     raise inputs.InputError(f"{field.name} belongs to the workshop design, not to Kang–Schafer.")
+
+    @property
+    def main_columns(self) -> list[str]:
+        return [*super().main_columns, "limit_bias", "median_abs_error", *(["clipped_share"] if self.bound else [])]
 
     @property
     def datasets(self) -> int:
         return len(self.n) * self.replicates
+
+    @property
+    def panels(self) -> Sequence[str]:
+        return self.estimators
 
     @property
     def estimates_per_dataset(self) -> int:
@@ -102,7 +121,7 @@ class DoubleRobust(Study):
 
     @property
     def patterns(self) -> Patterns:
-        return Patterns(self.outcome_sd, *(getattr(self, name) for name in WORKSHOP_ONLY))
+        return Patterns(self.outcome_sd, *(getattr(self, name) for name in PATTERNS_ONLY))
 
     @property
     def process(self) -> Patterns | KangSchafer:
@@ -116,7 +135,8 @@ class DoubleRobust(Study):
             overlap, done = np.empty((len(MODELS), len(OVERLAP), self.replicates)), 0
             for batch in process.draw(n, self.replicates, self.seed):
                 progress(np.interp(i + done / self.replicates, range(len(cost)), cost / cost[-1]))
-                span = slice(done, done := done + len(batch.cells.mean))
+                span = slice(done, done + len(batch.cells.mean))
+                done = span.stop
                 estimates, propensities = batch.estimate(self.bound, self.estimators)
                 results[..., span] = estimates.reshape(*results.shape[:3], -1)
                 overlap[..., span] = [_overlap(batch.cells, fit) for fit in propensities]
@@ -149,10 +169,11 @@ class DoubleRobust(Study):
         }
 
     def theory(self) -> Columns:
+        keys = grid(n=self.n, propensity=MODELS, outcome=MODELS, estimator=self.estimators)
         if self.design == "workshop":
-            return large_sample(self.patterns, self.bound, self.estimators, self.n, self.level)
+            return keys | large_sample(self.patterns, self.bound, self.estimators, self.n, self.level)
         unknown = np.full(len(self.n) * self.estimates_per_dataset, np.nan)
-        return dict.fromkeys(["limit_bias", "limit_se_ratio", "expected_coverage"], unknown)
+        return keys | dict.fromkeys(["limit_bias", "limit_se_ratio", "expected_coverage"], unknown)
 
     def dataset(self, n: int, replicate: int = 1) -> pd.DataFrame:
         """One replicate's rows. `estimate_effect` with the same bound and TMLE gives that replicate's estimates."""

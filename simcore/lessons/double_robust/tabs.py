@@ -1,19 +1,21 @@
-"""The double-robustness lesson's tabs: results, why, diagnostics, the hard case and the limits."""
+"""The double-robustness lesson's tabs: results, why, diagnostics and the limits."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from simcore.estimators.nuisance import fit_propensity
 from simcore.lessons.double_robust import theory
 from simcore.lessons.double_robust.batch import MODELS, Model
 from simcore.lessons.double_robust.charts import zip_data
-from simcore.lessons.double_robust.models import scenario
+from simcore.lessons.double_robust.models import NAMES, ROBUST, scenario
+from simcore.lessons.double_robust.screen import NOTICEABLE, width_verdict
 from simcore.lessons.double_robust.study import DoubleRobust
-from simcore.lessons.double_robust.words import NAMES, NOTICEABLE, ROBUST, width_verdict
 from simcore.render.vega import pack
+from simcore.studies.study import joined
 from simcore.teaching import markup
 from simcore.teaching.wording import FEW, counted, listed, number, percent, plus_minus
 
@@ -21,17 +23,19 @@ MAP_STEP, MAP_EDGE = 0.2, 3.0
 VERSIONS = {"right": "With X1·X2", "wrong": "Without it"}
 
 
-def results_table(study: DoubleRobust, cells: pd.DataFrame, names: list[str], caption: str) -> str:
+def results_table(study: DoubleRobust, cells: pd.DataFrame, names: list[str], caption: str) -> Markup:
     keys = {"Method": cells.estimator.map(NAMES), "Propensity": cells.propensity, "Outcome": cells.outcome}
     if study.design == "workshop":
         scenarios = [scenario(study, *pair) for pair in zip(cells.propensity, cells.outcome, strict=True)]
         keys |= {"Propensity": [each.propensity for each in scenarios], "Outcome": [each.outcome for each in scenarios]}
     else:
         keys["Method"] = keys["Method"].replace("TMLE", "Linear TMLE")
-    table = markup.table(keys | markup.measures(cells, names), f"{caption}, ± Monte Carlo standard error")
-    if (cells.replicates < FEW).any():
-        table += f"<small>Where Fitted is below {FEW}, there are too few datasets to judge by.</small>"
-    return table
+    note = (
+        f"Where Fitted is below {FEW}, there are too few datasets to judge by."
+        if (cells.replicates < FEW).any()
+        else ""
+    )
+    return markup.table(keys | markup.measures(cells, names), f"{caption}, ± Monte Carlo standard error", note=note)
 
 
 def pattern_names(x1: pd.Series, x2: pd.Series) -> list[str]:
@@ -68,9 +72,8 @@ def about_ties(differences: pd.DataFrame) -> str:
 
 @dataclass(frozen=True)
 class Comparison:
-    cells: pd.DataFrame  # of AIPW and TMLE
     robust_methods: str
-    all_methods: str
+    all_methods: Markup
     widths: str
     differences: pd.DataFrame
     html: str
@@ -96,14 +99,13 @@ def comparison(study: DoubleRobust) -> Comparison:
         for m in MODELS
         for name in ROBUST
     }
-    cells = pd.DataFrame(estimates.measures() | study.theory())
+    cells = pd.DataFrame(joined(estimates.measures(), study.theory(), study.KEYS))
     names = ["bias", "limit_bias", "empirical_sd", "model_se", "rmse", "coverage"]
     tables = [
         results_table(study, rows, names, f"At n = {study.n[0]:,}")
         for rows in (cells[cells.estimator.isin(ROBUST)], cells)
     ]
     return Comparison(
-        cells[cells.estimator.isin(ROBUST)],
         tables[0],
         tables[1],
         widths(study, cells),
@@ -233,31 +235,6 @@ def weights_table(cells: pd.DataFrame) -> str:
     names = ["extreme_share", "clipped_share", "median_largest_weight", "max_largest_weight"]
     return markup.table(
         {"Propensity model": rows.propensity.map(VERSIONS)} | markup.measures(rows, names), "Fits and weights"
-    )
-
-
-def hard_case(study: DoubleRobust, n: int) -> DoubleRobust:
-    shared = {name: getattr(study, name) for name in ("seed", "level", "outcome_sd", "bound")}
-    return DoubleRobust(design="kang-schafer", n=[n], replicates=min(study.replicates, 2000), **shared)
-
-
-def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
-    cells = summary.set_index(["propensity", "outcome", "estimator"]).sort_index()
-    right, wrong = cells.loc["right", "right"], cells.loc["wrong", "wrong"]
-    if (fitted := min(right.replicates.min(), wrong.replicates.min())) < FEW:
-        return f"There are too few fitted datasets ({fitted}) to show a typical error.", "Raise the replicates."
-    typical, rmse = wrong.median_abs_error, wrong.rmse
-    weight = number(wrong.max_largest_weight["aipw"], 0)
-    if rmse["aipw"] > 2 * typical["aipw"]:
-        weights = f"There one row got a weight of {weight}, and a few such datasets dominate a mean."
-    else:
-        weights = f"There no row got a weight above {weight}, so the error is not down to a few wild datasets."
-    return (
-        f"AIPW's typical (median absolute) error is {number(right.median_abs_error['aipw'], 2)} with both models "
-        f"right and {number(typical['aipw'], 2)} with both wrong.",
-        f"{weights} The RMSE is {number(rmse['aipw'], 1)} for AIPW, {number(rmse['tmle'], 1)} for this lesson's linear "
-        f"TMLE, and {number(rmse['bounded_tmle'], 1)} for the bounded TMLE that is used in practice, which cannot "
-        "leave the outcome's range.",
     )
 
 

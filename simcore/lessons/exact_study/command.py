@@ -3,15 +3,10 @@ from typing import Any
 
 import click
 
-from simcore.lessons.table2.command import process_options
-from simcore.teaching.command import MEASURES, given, progress_bar, study_options, write
+import simcore
+from simcore.teaching.command import StudyCommand, progress_bar, write
 
 
-@click.command()
-@study_options
-@process_options
-@click.option("--workers", metavar="K", help="Fits to run at once.  [default: one for each core]")
-@click.option("--calibration", is_flag=True, help="Run simulation-based calibration, by default 200 times at n = 500.")
 def stan(form: str, estimates: bool, workers: Any, calibration: bool, **settings: Any) -> None:
     """The Table 2 study by Stan's HMC, on real rows.
 
@@ -20,9 +15,9 @@ def stan(form: str, estimates: bool, workers: Any, calibration: bool, **settings
     """
     from simcore.lessons.exact_study.requests import CALIBRATION
     from simcore.lessons.exact_study.run import run_stan
-    from simcore.lessons.table2.study import Table2
+    from simcore.studies.study import MEASURES
 
-    study = replace(CALIBRATION if calibration else Table2(), **given(settings))
+    study = replace(CALIBRATION if calibration else simcore.Table2(), **settings)
     try:
         with progress_bar(f"{study.datasets:,} fits") as progress:
             results = run_stan(study, workers, calibration, progress)
@@ -32,7 +27,7 @@ def stan(form: str, estimates: bool, workers: Any, calibration: bool, **settings
     if estimates:
         return write(results.estimates(), form)
     own = ["uniformity_p"] if calibration else ["ols_coverage", "miss_mean_abs_error"]
-    write(results.summary(), form, ["confounded", "n", "term", *MEASURES, *own, "flagged"])
+    write(results.summary(), form, [*study.KEYS, *MEASURES, *own, "flagged"])
 
 
 @click.command()
@@ -42,3 +37,10 @@ def install_stan(rowwise: bool) -> None:
     from simcore.stan.toolchain import install
 
     install(["fast", "rowwise"] if rowwise else ["fast"], lambda text: click.echo(text, err=True))
+
+
+OWN = [
+    click.Option(["--workers"], metavar="K", help="Fits to run at once.  [default: one for each core]"),
+    click.Option(["--calibration"], is_flag=True, help="Simulation-based calibration: by default 200 fits at n = 500."),
+]
+COMMANDS = [StudyCommand("stan", lambda: simcore.Table2, run=stan, own=OWN), install_stan]

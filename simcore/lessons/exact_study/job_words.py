@@ -6,7 +6,6 @@ from itertools import takewhile
 
 import numpy as np
 
-from simcore.lessons.changes import changes
 from simcore.lessons.exact_study.requests import CALIBRATION, Request
 from simcore.lessons.exact_study.store import Job
 from simcore.lessons.table2.study import Table2
@@ -25,7 +24,7 @@ def describe(request: Request) -> str:
     kind, usual = ("Table 2", Table2()) if request.kind == "study" else ("Calibration", CALIBRATION)
     sizes = " / ".join(f"{n:,}" for n in study.n)
     parts = [f"{kind}: {counted(study.replicates, 'replicate')} at n = {sizes}"]
-    parts += changes(study, usual, apart_from=("n", "replicates", "confounded"))
+    parts += study.changes_from(usual, apart_from=("n", "replicates", "confounded"))
     if len(study.confounded) == 1:
         parts.append(f"only with {switched(request, study.confounded[0])}")
     return ", ".join(parts)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 from scipy.special import bdtr
 
 from simcore.lessons.exact_study import requests
@@ -14,6 +15,7 @@ from simcore.lessons.exact_study.store import Job, Store
 from simcore.lessons.table2.published import published
 from simcore.lessons.table2.study import CONTROLS, TREATMENT, Table2
 from simcore.render.vega import pack
+from simcore.studies.performance import Cell
 from simcore.teaching import coverage, markup
 from simcore.teaching.wording import FEW, counted, level_percent, listed, number, out_of
 
@@ -29,7 +31,7 @@ NOT_FLAT = 0.005  # with ten histograms, about one run in twenty has a flat one 
 class Report:
     summary: pd.DataFrame
     sentence: str
-    table: str
+    table: Markup
     health: str
     charts: list[bytes]  # a study's pairs of estimates, or a calibration's histograms for each condition
 
@@ -84,7 +86,7 @@ def is_published(study: Table2) -> bool:
     return study == same and not set(study.n).isdisjoint(FULL.study.n)
 
 
-def _study(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[bytes]]:
+def _study(results: Results, summary: pd.DataFrame) -> tuple[str, Markup, list[bytes]]:
     columns = _cells(summary, "U\u00a0→\u00a0Z")
     columns |= {"HMC": markup.measure(summary, "coverage"), "Least squares": markup.measure(summary, "ols_coverage")}
     if is_published(results.request.study):
@@ -109,21 +111,21 @@ def _study(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[byte
 
 def _headline(request: Request, summary: pd.DataFrame) -> str:
     """It blames confounding only where theory does, and both methods' intervals show it."""
-    cells, level = list(summary.assign(**request.study.theory()).itertuples()), request.level
+    cells, level = Cell.all_of(summary.merge(pd.DataFrame(request.study.theory()), on=KEYS)), request.level
     spoiled = [cell for cell in cells if coverage.spoiled_by_bias(cell, level) and cell.ols_coverage < level]
     if spoiled:
         worst = min(spoiled, key=lambda cell: cell.coverage)
         return (
             f"**A better sampler does not cure confounding.** With {switched(request, worst.confounded)} and "
             f"n = {worst.n:,}, HMC's {level_percent(level)} interval for {worst.term} contains its direct effect in "
-            f"{round(worst.coverage * worst.replicates):,} of {worst.replicates:,} datasets."
+            f"{worst.hits:,} of {worst.replicates:,} datasets."
         )
     if any(map(coverage.too_few, cells)):
         return f"**Too few fits to judge coverage:** that takes {FEW} in each row."
     return "**Confounding does not show clearly in these fits.**"
 
 
-def _calibration(results: Results, summary: pd.DataFrame) -> tuple[str, str, list[bytes]]:
+def _calibration(results: Results, summary: pd.DataFrame) -> tuple[str, Markup, list[bytes]]:
     study = results.request.study
     columns = _cells(summary, "Hidden U → Y") | {"Coverage": markup.measure(summary, "coverage")}
     columns["Flat? (χ² p-value)"] = ["< 0.001" if p < 0.001 else number(p) for p in summary.uniformity_p]

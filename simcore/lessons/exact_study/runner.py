@@ -1,4 +1,4 @@
-"""Runs one job: `python -m simcore.lessons.exact_study.runner JOB WORKERS`, started by the queue as a process group of its own.
+"""Runs one job: the queue starts this module, with JOB and WORKERS, as a process group of its own.
 
 The group holds this process, its pool of workers and their Stan processes. It ends when the job is finished, failed
 or no longer wanted, or when standard input closes, which it does when the parent stops or is killed. Standard output

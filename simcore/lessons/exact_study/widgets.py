@@ -8,8 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from simcore.core.inputs import InputError
-from simcore.lessons.exact_study import job_words as exact_job
-from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study import job_words, report
 from simcore.lessons.exact_study.pace import Pace
 from simcore.lessons.exact_study.queue import Queue
 from simcore.lessons.exact_study.requests import Request
@@ -63,7 +62,7 @@ def open_to_all(request: Request) -> bool:
 def progress(job: Job) -> None:
     """How far a job is, with the buttons that stop and restart it."""
     waiting, place = queue().store.waiting(), f"steer-{job.id}"
-    status = exact_job.status(job, waiting, _pace.watch(waiting, time.monotonic()))
+    status = job_words.status(job, waiting, _pace.watch(waiting, time.monotonic()))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.done / job.request.total, status)
         if job.state != "done":
@@ -85,8 +84,8 @@ def past_runs(show: Callable[[str], None]) -> None:
         st.markdown("Nothing has been run yet.")
     for job in jobs:
         with record_row(job.id, border=True):
-            st.text(exact_job.record(job), width="stretch")
+            st.text(job_words.record(job), width="stretch")
             st.button("Show", key=f"show-{job.id}", on_click=show, args=[job.id])
-            download("Download", f"stan-{job.id}", partial(exact.every_fit, job), exact.rows_of(job))
-            delete_button(job.id, exact_job.record(job), partial(queue().store.delete, job.id))
+            download("Download", f"stan-{job.id}", partial(report.every_fit, job), report.rows_of(job))
+            delete_button(job.id, job_words.record(job), partial(queue().store.delete, job.id))
     damaged_rows(queue().store)

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simcore.lessons.table2.study import CONTROLS
+from simcore.lessons.table2.study import CONTROLS, Table2
 from simcore.studies.performance import Estimates
 
-KEYS = ["confounded", "n", "term"]
+KEYS = list(Table2.KEYS)
 PUBLISHED_REPLICATES = 500
 
 

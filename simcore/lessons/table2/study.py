@@ -19,10 +19,12 @@ import numpy as np
 import pandas as pd
 
 from simcore.core import inputs
+from simcore.core.settings import setting
 from simcore.graphs.model import Arrow, Node, StructuralModel
 from simcore.studies.performance import Estimates
 from simcore.studies.regression import Regression, sample_size_rule
-from simcore.studies.study import Columns, Progress, Study, no_progress, portion
+from simcore.studies.study import Columns, Progress, Study, grid, no_progress, portion, sizes
+from simcore.teaching.wording import listed
 
 Worlds = Literal["random", "fixed"]
 TREATMENT, OUTCOME = "X", "Y"
@@ -38,27 +40,41 @@ ON_OUTCOME = {"X": -0.5, "Z": 0.0, "L": 0.5, "J": 0.0, "W": 0.5, "U": 1.0, "V": 
 class Table2(Study):
     """The study's settings. The defaults are the published design."""
 
-    n: Sequence[int] = (2500, 5000, 10000)
+    n: Sequence[int] = sizes((2500, 5000, 10000), sample_size_rule(len(TERMS)))
     replicates: int = 500
     seed: int = 1
     level: float = 0.9
-    confounded: Sequence[bool] = (True, False)
-    outcome_sd: float = 0.2
-    strength: float = 1.0
-    worlds: Worlds = "random"
-    controls: Sequence[str] = CONTROLS
+    confounded: Sequence[bool] = setting(
+        (True, False), inputs.Several("confounded", inputs.Flag("confounded")), help="Whether U causes Z."
+    )
+    outcome_sd: float = setting(0.2, inputs.OUTCOME_SD, "Outcome noise (SD)", phrase="outcome SD {:g}".format)
+    strength: float = setting(
+        1.0,
+        inputs.Real("the strength of U → Z", -10, 10),
+        "Strength of U → Z",
+        step=0.25,
+        phrase="U → Z of strength {:g}".format,
+    )
+    worlds: Worlds = setting(
+        "random",
+        inputs.Choice("worlds", get_args(Worlds)),
+        "Worlds",
+        "A world is a set of coefficients for the arrows: new ones for each dataset, or one fixed set.",
+        phrase={"fixed": "one fixed world", "random": "random worlds"}.__getitem__,
+    )
+    controls: Sequence[str] = setting(
+        CONTROLS,
+        inputs.Several("controls", inputs.Choice("a control", CONTROLS), least=0),
+        "Controls",
+        "The controls in the regression, or none.",
+        phrase=lambda names: f"adjusting for {listed(names) if names else 'nothing'}",
+    )
 
-    RULES: ClassVar = {
-        "n": inputs.Several("n", sample_size_rule(len(TERMS))),
-        "replicates": inputs.REPLICATES,
-        "seed": inputs.SEED,
-        "level": inputs.LEVEL,
-        "confounded": inputs.Several("confounded", inputs.Flag("confounded")),
-        "outcome_sd": inputs.OUTCOME_SD,
-        "strength": inputs.Real("the strength of U → Z", -10, 10),
-        "worlds": inputs.Choice("worlds", get_args(Worlds)),
-        "controls": inputs.Several("controls", inputs.Choice("a control", CONTROLS), least=0),
-    }
+    KEYS: ClassVar = ("confounded", "n", "term")
+
+    @property
+    def main_columns(self) -> list[str]:
+        return [*super().main_columns, "expected_coverage", "miss_mean_abs_error"]
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -69,8 +85,8 @@ class Table2(Study):
         return len(self.confounded) * len(self.n) * self.replicates
 
     @property
-    def estimates_per_dataset(self) -> int:
-        return len(self.terms)
+    def panels(self) -> Sequence[str]:
+        return self.terms
 
     def regression(self, confounded: bool) -> Regression:
         """The study as an instance of the general structural model."""
@@ -87,15 +103,16 @@ class Table2(Study):
 
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         groups = list(product(self.confounded, self.size_groups()))
-        for done, (confounded, sizes) in enumerate(groups):
+        for done, (confounded, group) in enumerate(groups):
             within = portion(progress, done / len(groups), 1 / len(groups))
-            part = self.regression(confounded).simulate(sizes, self.replicates, self.seed, self.level, progress=within)
+            part = self.regression(confounded).simulate(group, self.replicates, self.seed, self.level, progress=within)
             yield replace(part, keys={"confounded": np.full(len(part.keys["n"]), confounded), **part.keys})
             del part  # before the next is drawn
 
     def theory(self) -> Columns:
         sides = [self.regression(confounded).theory().columns(self.n, self.level) for confounded in self.confounded]
-        return {name: np.concatenate([side[name] for side in sides]) for name in sides[0]}
+        keys = grid(confounded=self.confounded, n=self.n, term=self.terms)
+        return keys | {name: np.concatenate([side[name] for side in sides]) for name in sides[0]}
 
     def dataset(self, n: int, confounded: bool, replicate: int = 1) -> pd.DataFrame:
         """Real rows of Y, X, Z, L, J and W from one replicate's world."""

@@ -4,19 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from simcore.estimators.printed import PrintedRegression, printed_regression
 from simcore.lessons.table2.published import beside_published, miss_rates
+from simcore.lessons.table2.screen import diagram, open_path
 from simcore.lessons.table2.study import ON_OUTCOME, OUTCOME, TREATMENT, Table2
-from simcore.lessons.table2.words import diagram, open_path
 from simcore.lessons.your_graph.verdicts import why_open
 from simcore.render.graph import graph_svg
 from simcore.render.vega import pack
+from simcore.studies.study import joined
 from simcore.teaching import markup
+from simcore.teaching.lesson import SIZES
+from simcore.teaching.markup import STARS, stars
+from simcore.teaching.screen import Screen
 from simcore.teaching.wording import counted, level_percent, listed, number
 
 CONDITIONS = {False: "U → Z off", True: "U → Z on"}
-STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
+SPAN = SIZES[0], SIZES[-1]
 
 
 def fit_one(study: Table2, n: int, confounded: bool, replicate: int) -> PrintedRegression | None:
@@ -28,11 +33,7 @@ def with_truth(fit: PrintedRegression) -> pd.DataFrame:
     return table.assign(covers=table.truth.between(table.lower, table.upper))
 
 
-def stars(p_value: float) -> str:
-    return next((mark for bound, mark in STARS.items() if p_value < bound), "")
-
-
-def paper_table(fit: PrintedRegression, level: float, reveal: bool) -> str:
+def paper_table(fit: PrintedRegression, level: float, reveal: bool) -> Markup:
     rows = list(with_truth(fit).itertuples())
     columns = {
         "Variable": [row.term for row in rows],
@@ -43,8 +44,8 @@ def paper_table(fit: PrintedRegression, level: float, reveal: bool) -> str:
     if reveal:
         columns["True direct effect"] = [markup.against_truth(row.truth, row.covers) for row in rows]
     note = f"Constant = {number(fit.intercept)}; R² = {number(fit.r_squared)}; n = {fit.n:,}. "
-    note += ", ".join(f"{mark} p &lt; {bound}" for bound, mark in reversed(STARS.items()))
-    return markup.table(columns, "Table 2. Least-squares regression of Y", "paper") + f"<small>{note}</small>"
+    note += ", ".join(f"{mark} p < {bound}" for bound, mark in reversed(STARS.items()))
+    return markup.table(columns, "Table 2. Least-squares regression of Y", "paper", note)
 
 
 def about_one(fit: PrintedRegression) -> str:
@@ -74,7 +75,7 @@ def one_dataset(study: Table2, n: int, confounded: bool, replicate: int) -> OneD
     return OneDataset(printed, revealed, about_one(fit), with_truth(fit))
 
 
-def why_graph(study: Table2, confounded: bool, term: str) -> str:
+def why_graph(study: Table2, confounded: bool, term: str) -> Markup:
     path = open_path(study, confounded, term)
     description = f"The graph, with the open path {path}." if path else f"The graph. No open path biases {term}."
     return graph_svg(diagram(study, confounded, term), description, [(term, OUTCOME)], path.edges if path else [])
@@ -107,13 +108,6 @@ def why(study: Table2, confounded: bool, term: str) -> str:
     )
 
 
-def numbers_table(summary: pd.DataFrame, n: int, confounded: bool) -> str:
-    cells = summary[(summary.n == n) & (summary.confounded == confounded)]
-    names = ["coverage", "expected_coverage", "debiased_coverage", "bias", "empirical_sd", "model_se", "rmse"]
-    caption = f"At n = {n:,} with {CONDITIONS[confounded]}, against each direct effect, ± Monte Carlo standard error"
-    return markup.table({"Term": cells.term} | markup.measures(cells, names), caption)
-
-
 def error_data(summary: pd.DataFrame) -> dict[str, bytes]:
     """For each term."""
     columns = {name: summary[name].to_numpy() for name in ("n", "mean_abs_error", "mean_half_width")}
@@ -144,7 +138,8 @@ class HowWrong:
     table: str
 
 
-def how_wrong(summary: pd.DataFrame, n: int, confounded: bool) -> HowWrong:
+def how_wrong(screen: Screen, n: int, confounded: bool) -> HowWrong:
+    summary = screen.summary()
     cells = summary[summary.n == n]
     columns = {"Term": cells.term, "Condition": cells.confounded.map(CONDITIONS)}
     columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
@@ -179,7 +174,10 @@ class PublishedStudy:
 def published_study(seed: int) -> PublishedStudy:
     study = Table2(seed=seed)
     estimates = study.simulate()
-    cells, misses = beside_published(pd.DataFrame(study.measures(estimates) | study.theory())), miss_rates(estimates)
+    cells, misses = (
+        beside_published(pd.DataFrame(joined(study.measures(estimates), study.theory(), study.KEYS))),
+        miss_rates(estimates),
+    )
     close, failed = (cells.gap.abs() <= 2).sum(), cells.failed[cells.term == TREATMENT].sum()
     sentence = (
         f"**{close} of {len(cells)} coverages are within two Monte Carlo errors of the published ones.** Chance alone "

@@ -1,4 +1,4 @@
-"""The your-graph page: the picture, a card for each row, and the live simulation."""
+"""The your-graph page: the picture, and a card for each row."""
 
 import json
 import math
@@ -8,8 +8,7 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-import numpy as np
-import pandas as pd
+from markupsafe import Markup
 
 from simcore.core.inputs import InputError
 from simcore.graphs.diagram import Diagram
@@ -19,19 +18,15 @@ from simcore.graphs.reader import read_graph
 from simcore.lessons.your_graph import verdicts
 from simcore.lessons.your_graph.study import OwnGraph, Row
 from simcore.render.graph import LONGEST_LABEL, graph_svg, least_width
-from simcore.render.intervals import DRAWN, interval_data
-from simcore.studies.study import Columns, Progress, no_progress
-from simcore.teaching import coverage, markup
-from simcore.teaching.screen import SIZES, LiveHtml, coverage_data, live_html, sweep
-from simcore.teaching.wording import listed, percent
+from simcore.render.intervals import DRAWN
+from simcore.teaching.lesson import SIZES
+from simcore.teaching.screen import MOST_PANELS
+from simcore.teaching.wording import listed
 
-ROLES = {"total": "total effect", "direct": "direct only", "biased": "biased", "missed": "poor fit"}
-MOST_PANELS = 6
 MOST_BUTTONS = 6
 LARGEST_N_BY_ROWS = 5000
 PAGE_SECONDS = 3.0
 LARGE = 150  # variables and arrows together
-LONGEST_SETS = 1000  # characters in one cell of a download
 
 parse = lru_cache(maxsize=16)(read_graph)
 
@@ -60,6 +55,10 @@ def picture_size(diagram: Diagram) -> tuple[float, float]:
 def picture(diagram: Diagram, effect: Collection[Edge] = (), bias: Collection[Edge] = ()) -> str:
     description = "Your graph. Its variables and arrows are buttons."
     return graph_svg(diagram, description, effect, bias, picture_size(diagram), editable=True)
+
+
+def still_picture(diagram: Diagram) -> Markup:
+    return graph_svg(diagram, "The causal graph.", size=picture_size(diagram))
 
 
 def lit_picture(study: OwnGraph, row: Row) -> str:
@@ -112,7 +111,7 @@ class Board:
     problem: str = ""
     study: OwnGraph | None = None
     cards: str = ""
-    drawn: tuple[str, ...] = ()  # the terms that the charts have room for
+    panels: tuple[str, ...] = ()  # the terms to chart, if the chosen one is not among the first that fit
     notes: tuple[str, ...] = ()
 
 
@@ -125,10 +124,10 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
         row = next((row for row in study.rows if row.term == term), study.rows[0])
     except InputError as error:
         return Board(diagram, picture(diagram) if diagram else "", str(error))
-    drawn = study.regression.terms[:MOST_PANELS]
-    drawn = drawn if row.term in drawn else (*drawn[:-1], row.term)
+    first = study.regression.terms[:MOST_PANELS]
+    panels = () if row.term in first else (*first[:-1], row.term)
     html = cards(study, row, verdicts.reading_notes(diagram))
-    return Board(diagram, lit_picture(study, row), "", study, html, drawn, tuple(verdicts.method_notes(study)))
+    return Board(diagram, lit_picture(study, row), "", study, html, panels, tuple(verdicts.method_notes(study)))
 
 
 def is_large(text: str) -> bool:
@@ -138,71 +137,3 @@ def is_large(text: str) -> bool:
     except InputError:
         return False
     return len(model.nodes) + len(model.arrows) > LARGE or len(model.binary_nodes) > 1
-
-
-@dataclass(frozen=True)
-class Simulation:
-    summary: pd.DataFrame
-    scores: LiveHtml
-    intervals: dict[str, bytes]
-    curves: bytes
-    conclusion: LiveHtml
-
-
-def simulation(study: OwnGraph, terms: Sequence[str], progress: Progress = no_progress) -> Simulation:
-    """`terms` are those to draw."""
-    columns, cells, shown = sweep(study, progress)
-    drawn, shown = [cell for cell in cells if cell.term in terms], shown.select(np.isin(shown.keys["term"], terms))
-    kinds, truth = {row.term: verdicts.kind(row) for row in study.rows}, f"{study.against} effect"
-
-    def role(cell: Any) -> str:
-        return (
-            "direct, poor fit" if (kinds[cell.term], cell.verdict) == ("missed", "direct") else ROLES[kinds[cell.term]]
-        )
-
-    return Simulation(
-        pd.DataFrame(columns | _fewer_sets(study)),
-        scores=live_html(drawn, ("n",), lambda cells: markup.term_scores(cells, study.level, role, truth)),
-        intervals=interval_data(shown, list(map(terms.index, shown.keys["term"])), ["n"]),
-        curves=coverage_data(drawn, lambda cell: cell.term, study.level),
-        conclusion=live_html(cells, ("n",), lambda cells: markup.conclusion(*conclude(cells, study))),
-    )
-
-
-def _fewer_sets(study: OwnGraph) -> Columns:
-    """Each term's minimal sets are repeated at every n, so a page's table keeps only the smallest of a long list."""
-    sets, more = [], []
-    for row in study.rows:
-        lengths = np.cumsum([len(str(names)) for names in row.minimal_sets])
-        sets.append(row.minimal_sets[: max(1, int(np.sum(lengths <= LONGEST_SETS)))])
-        more.append(row.more_sets or len(sets[-1]) < len(row.minimal_sets))
-    return {"minimal_sets": np.fromiter(sets * len(study.n), object), "more_sets": np.tile(more, len(study.n))}
-
-
-def conclude(cells: list[Any], study: OwnGraph) -> tuple[str, str, str]:
-    effect, reason = f"{study.against} effect", "a binary variable never varied, or copied another"
-    footnote = coverage.footnote(study.level, cells[0], f"the row's {effect}", reason)
-    if not cells[0].replicates:
-        return "No dataset could be fitted.", "Raise the sample size.", footnote
-    off = [cell for cell in cells if cell.limit_abs_error]
-    if not off:
-        return f"Every row settles on its {effect}.", "More data brings each estimate closer to it.", footnote
-    headline = f"No row settles on its {effect}."
-    if sound := len(cells) - len(off):
-        headline = f"{sound} of {len(cells)} rows {'settles' if sound == 1 else 'settle'} on the {effect}."
-    if coverage.too_few(cells[0]):
-        return headline, coverage.not_enough(cells[0]), footnote
-    worst = min(off, key=lambda cell: (cell.coverage, cell.expected_coverage))
-    detail = f"{coverage.setting(worst)} coverage for {worst.term} is {percent(worst.coverage)}"
-    if coverage.spoiled_by_bias(worst, study.level):
-        return headline, f"{detail}, and tends to 0 as n grows.", footnote
-    return headline, f"{detail}. Its bias is still lost in the noise, but enough data would show it.", footnote
-
-
-def numbers_table(summary: pd.DataFrame, n: int, against: str) -> str:
-    cells = summary[summary.n == n]
-    halves = ["never" if math.isnan(n) else f"{n:,.0f}" for n in cells.half_coverage_n]
-    columns = {"Term": cells.term, "Verdict of the graph": cells.verdict}
-    columns |= markup.measures(cells, ["coverage", "expected_coverage", "bias", "empirical_sd", "model_se", "rmse"])
-    caption = f"At n = {n:,}, against the {against} effect, ± Monte Carlo standard error"
-    return markup.table(columns | {"Below half from n =": halves}, caption)

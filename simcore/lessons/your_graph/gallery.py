@@ -4,18 +4,10 @@ The numbered models follow Cinelli, Forney and Pearl (2022), "A Crash Course in 
 taken from secondary sources, and the numbering of models 4 to 6 and 13 is unconfirmed.
 """
 
-from dataclasses import dataclass
-
+from simcore.graphs.source import Example
 from simcore.graphs.writer import write_graph
+from simcore.lessons.table2.screen import diagram
 from simcore.lessons.table2.study import Table2
-from simcore.lessons.table2.words import diagram
-
-
-@dataclass(frozen=True)
-class Example:
-    title: str
-    story: str
-    text: str
 
 
 def _control(title: str, arrows: str, z: str, story: str, u: str = "") -> Example:

@@ -1,7 +1,7 @@
 """Any graph: what each row of its regression means, and how fast each interval fails."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import ClassVar, get_args
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from simcore.core import inputs
 from simcore.core.matrices import cholesky
+from simcore.core.settings import setting
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.reader import read_graph
 from simcore.graphs.verdicts import Dag, Verdict, reachable
@@ -18,11 +19,12 @@ from simcore.studies.binary_population import ACCURACY
 from simcore.studies.effects import population_covariance, spread_over_se
 from simcore.studies.performance import Estimates
 from simcore.studies.regression import Regression, Target, sample_size_rule
-from simcore.studies.study import Columns, Progress, Study, no_progress, portion
+from simcore.studies.study import Columns, Progress, Study, grid, no_progress, portion, sizes
 from simcore.studies.theory import Theory
 
 MOST_SECONDS = 600  # of estimated work
 MOST_BINARY = 50
+LONGEST_SETS = 1000  # characters in one cell of a page's download
 PRECISION = 1e-9  # a variable must keep this share of its variance, given the others, for its figures to be trusted
 
 
@@ -52,21 +54,20 @@ class Row:
 class OwnGraph(Study):
     """The regression of a graph's outcome on its exposure and adjusted variables."""
 
-    graph: Diagram | str
-    n: Sequence[int] = (1000,)
+    graph: Diagram | str = setting(MISSING, _graph)
+    n: Sequence[int] = sizes((1000,), sample_size_rule(1))
     replicates: int = 1000
     seed: int = 1
     level: float = 0.95
-    against: Target = "total"
+    against: Target = setting(
+        "total",
+        inputs.Choice("against", get_args(Target)),
+        "Judge each row against its",
+        "The effect that counts as the truth. The direct effect holds the regression's other terms fixed.",
+        phrase="{} effect".format,
+    )
 
-    RULES: ClassVar = {
-        "graph": _graph,
-        "n": inputs.Several("n", sample_size_rule(1)),
-        "replicates": inputs.REPLICATES,
-        "seed": inputs.SEED,
-        "level": inputs.LEVEL,
-        "against": inputs.Choice("against", get_args(Target)),
-    }
+    KEYS: ClassVar = ("n", "term")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -102,8 +103,8 @@ class OwnGraph(Study):
         return len(self.n) * self.replicates
 
     @property
-    def estimates_per_dataset(self) -> int:
-        return len(self.regression.terms)
+    def panels(self) -> Sequence[str]:
+        return self.regression.terms
 
     @property
     def seconds(self) -> float:
@@ -117,7 +118,7 @@ class OwnGraph(Study):
 
     @property
     def slow(self) -> bool:
-        return self.seconds > 0.5
+        return self.seconds > 0.5 or self.regression.route == "rows"
 
     @cached_property
     def _explained(self) -> tuple[list[Row], Theory]:
@@ -173,21 +174,38 @@ class OwnGraph(Study):
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         _ = self.rows  # refuses a graph that cannot be fitted before any work is done
         groups = self.size_groups()
-        for done, sizes in enumerate(groups):
+        for done, group in enumerate(groups):
             within = portion(progress, done / len(groups), 1 / len(groups))
-            yield self.regression.simulate(sizes, self.replicates, self.seed, self.level, progress=within)
+            yield self.regression.simulate(group, self.replicates, self.seed, self.level, progress=within)
 
     def theory(self) -> Columns:
         rows, theory = self._explained
         rows = rows * len(self.n)
         names = ("limit", "total_effect", "direct_effect", "approximate", "half_coverage_n", "more_sets")
         return {
+            **grid(n=self.n, term=self.regression.terms),
             "verdict": np.array([row.verdict.kind for row in rows]),
             **theory.columns(self.n, self.level),
             **{name: np.array([getattr(row, name) for row in rows]) for name in names},
             "minimal_sets": np.fromiter((row.minimal_sets for row in rows), object),
             "open_path": np.array([str(row.verdict.path or "") for row in rows]),
         }
+
+    @property
+    def main_columns(self) -> list[str]:
+        theory = ["verdict", "limit", "total_effect", "direct_effect"]
+        simulated = ["replicates", "failed", "bias", "coverage"]
+        return [*self.KEYS, *theory, *simulated, "expected_coverage", "half_coverage_n", "minimal_sets"]
+
+    def abridged(self, summary: Columns) -> Columns:
+        """Each term's minimal sets are repeated at every n, so a page keeps only the smallest of a long list."""
+        kept, more = {}, {}
+        for row in self.rows:
+            lengths = np.cumsum([len(str(names)) for names in row.minimal_sets])
+            kept[row.term] = row.minimal_sets[: max(1, int(np.sum(lengths <= LONGEST_SETS)))]
+            more[row.term] = row.more_sets or len(kept[row.term]) < len(row.minimal_sets)
+        sets, flags = (map(each.get, summary["term"]) for each in (kept, more))
+        return summary | {"minimal_sets": np.fromiter(sets, object), "more_sets": np.fromiter(flags, bool)}
 
     def summary(self, progress: Progress = no_progress) -> pd.DataFrame:
         table = super().summary(progress)

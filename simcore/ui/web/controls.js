@@ -1,4 +1,4 @@
-// The sample-size slider and its checkboxes. Every move is published on <body>, where the charts and live.js listen.
+// A lesson's slider and tick boxes. Every move is published on <body>, where the charts and live.js listen.
 
 const STEP_MS = 450;
 
@@ -6,28 +6,29 @@ function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
-function build(parent, labels) {
+function build(parent, { slider, boxes }) {
   const root = add(parent, "div", { className: "nl-controls" });
-  root.boxes = Object.entries(labels).map(([name, text]) => {
+  root.boxes = Object.entries(boxes).map(([name, text]) => {
     const label = add(root, "label");
     const box = add(label, "input", { type: "checkbox", name });
     label.append(text);
     return box;
   });
   root.readout = add(root, "span", { className: "size" });
-  root.slider = add(root, "input", { type: "range", min: 0, ariaLabel: "Sample size" });
+  root.slider = add(root, "input", { type: "range", min: 0, ariaLabel: slider.label });
   root.play = add(root, "button", { type: "button" });
   return root;
 }
 
 export default function ({ parentElement, data, setStateValue }) {
-  const root = parentElement.querySelector(".nl-controls") ?? build(parentElement, data.labels);
+  const root = parentElement.querySelector(".nl-controls") ?? build(parentElement, data);
   const { slider, boxes, readout } = root;
+  const { name, label, stops } = data.slider;
 
   function publish() {
-    const values = { n: root.sizes[slider.value] };
-    for (const box of boxes) values[box.name] = document.body.dataset[box.name] = box.checked;
-    readout.textContent = slider.ariaValueText = `n = ${values.n.toLocaleString("en")}`;
+    const values = { [name]: root.stops[slider.value] };
+    for (const box of boxes) values[box.name] = box.checked;
+    readout.textContent = slider.ariaValueText = `${name} = ${values[name].toLocaleString("en", { maximumSignificantDigits: 12 })}`;
     if (JSON.stringify(values) !== JSON.stringify(document.body.value)) {
       document.body.value = values;
       document.body.dispatchEvent(new Event("nuisance-live"));
@@ -35,11 +36,18 @@ export default function ({ parentElement, data, setStateValue }) {
     return values;
   }
 
+  // A move along the guided path ends a sweep or a drag, and sets the controls.
+  if (root.scene !== data.scene) {
+    playing(false);
+    clearTimeout(root.timer);
+    Object.assign(root, { scene: data.scene, turn: undefined });
+  }
+
   // Python's answer to an earlier move must not undo a later one.
   if (!root.moving && (root.turn === undefined || root.turn === data.turn)) {
-    root.sizes = data.sizes;
-    slider.max = data.sizes.length - 1;
-    slider.value = data.sizes.indexOf(data.values.n);
+    root.stops = stops;
+    slider.max = stops.length - 1;
+    slider.value = stops.indexOf(data.values[name]);
     for (const box of boxes) box.checked = data.values[box.name];
     root.turn = undefined;
     publish();
@@ -50,7 +58,7 @@ export default function ({ parentElement, data, setStateValue }) {
     root.player = on && setInterval(advance, STEP_MS);
     root.moving = on;
     root.play.textContent = on ? "■" : "▶";
-    root.play.ariaLabel = root.play.title = on ? "Stop the sweep" : "Sweep the sample size";
+    root.play.ariaLabel = root.play.title = on ? "Stop the sweep" : `Sweep the ${label.toLowerCase()}`;
   }
 
   function advance() {
@@ -59,7 +67,6 @@ export default function ({ parentElement, data, setStateValue }) {
     if (slider.value === slider.max || !root.isConnected) root.play.onclick();
   }
 
-  if (!root.play.textContent) playing(false);
   root.play.onclick = () => {
     playing(!root.player);
     if (!root.player) return root.isConnected && root.onchange();
@@ -67,6 +74,10 @@ export default function ({ parentElement, data, setStateValue }) {
     publish();
   };
   root.oninput = publish;
+  root.tick = (wanted) => {
+    for (const [boxName, checked] of wanted) boxes.find((box) => box.name === boxName).checked = checked;
+    root.onchange();
+  };
   slider.onpointerdown = () => {
     playing(false);
     root.moving = true;
@@ -74,7 +85,7 @@ export default function ({ parentElement, data, setStateValue }) {
   slider.onpointerup = slider.onpointercancel = () => (root.moving = false);
   root.onchange = () => {
     root.turn = Date.now();
-    const released = { ...publish(), turn: root.turn };
+    const released = { ...publish(), turn: root.turn, scene: root.scene };
     clearTimeout(root.timer); // let the repaint come first, and a held arrow key send once
     root.timer = setTimeout(() => setStateValue("released", released), 60);
   };

@@ -1,23 +1,21 @@
-"""The Table 2 lesson's first screen."""
+"""The words and the picture on the Table 2 lesson's screen."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
-import pandas as pd
+from markupsafe import Markup
 
 from simcore.graphs.diagram import Diagram, Role
 from simcore.graphs.paths import Path
 from simcore.graphs.verdicts import Dag
 from simcore.lessons.table2.study import OUTCOME, TREATMENT, Table2
 from simcore.render.graph import graph_svg
-from simcore.render.intervals import interval_data
-from simcore.studies.study import Progress, no_progress
-from simcore.teaching import coverage, markup
-from simcore.teaching.screen import LiveHtml, coverage_data, live_html, sweep
+from simcore.render.html import PARTS
+from simcore.studies.performance import Cell
+from simcore.teaching import coverage
+from simcore.teaching.coverage import Conclusion, Score
+from simcore.teaching.live import LiveHtml
 from simcore.teaching.wording import level_percent, listed, percent
 
-BY = ("confounded", "n")
 LAYOUT = {
     "U": (0, 0),
     "V": (0, 205),
@@ -30,30 +28,9 @@ LAYOUT = {
 }
 
 
-@dataclass(frozen=True)
-class FirstScreen:
-    summary: pd.DataFrame
-    scores: LiveHtml
-    intervals: dict[str, bytes]
-    graph: LiveHtml
-    curves: bytes
-    conclusion: LiveHtml
-
-
-def first_screen(study: Table2, progress: Progress = no_progress) -> FirstScreen:
-    columns, cells, shown = sweep(study, progress)
-    return FirstScreen(
-        pd.DataFrame(columns),
-        scores=live_html(cells, BY, lambda cells: markup.term_scores(cells, study.level, _role)),
-        intervals=interval_data(shown, list(map(study.terms.index, shown.keys["term"])), BY),
-        graph=live_html(cells, ("confounded",), lambda cells: _graph(study, cells[0].confounded)),
-        curves=coverage_data(cells, lambda cell: cell.term, study.level, ["confounded"]),
-        conclusion=live_html(cells, BY, lambda cells: markup.conclusion(*conclude(cells, study))),
-    )
-
-
-def _role(cell: Any) -> str:
-    return "treatment" if cell.term == TREATMENT else "control"
+def score(cell: Cell, study: Table2) -> Score:
+    role = "treatment" if cell.term == TREATMENT else "control"
+    return Score(cell.term, coverage.spoiled_by_bias(cell, study.level), role)
 
 
 def diagram(study: Table2, confounded: bool, term: str = TREATMENT) -> Diagram:
@@ -62,9 +39,14 @@ def diagram(study: Table2, confounded: bool, term: str = TREATMENT) -> Diagram:
     return Diagram.of(study.regression(confounded).model, roles, LAYOUT)
 
 
-def _graph(study: Table2, confounded: bool) -> str:
-    description = f"The causal graph. Hidden U causes W, L{', Z' * confounded} and Y. Hidden V causes J, L and Y."
-    return graph_svg(diagram(study, confounded), description, [(TREATMENT, OUTCOME)], [("U", "Z")])
+def picture(study: Table2, cells: list[Cell]) -> LiveHtml:
+    def graph(confounded: bool) -> Markup:
+        caused = "W, L, Z and Y" if confounded else "W, L and Y"
+        description = f"The causal graph. Hidden U causes {caused}. Hidden V causes J, L and Y."
+        svg = graph_svg(diagram(study, confounded), description, [(TREATMENT, OUTCOME)], [("U", "Z")])
+        return PARTS.captioned(svg, "Dashed: hidden. Square: control. Dotted arrow: zero effect.")
+
+    return LiveHtml.of(["confounded"], {(confounded,): graph(confounded) for confounded in study.confounded})
 
 
 def open_path(study: Table2, confounded: bool, term: str) -> Path | None:
@@ -79,15 +61,12 @@ def _open_paths(study: Table2, confounded: bool) -> dict[str, Path | None]:
     return {term: dag.verdict(term, OUTCOME, study.terms).path for term in study.terms}
 
 
-def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
-    """Headline, detail and footnote for one n and condition.
-
-    The graph says which rows are identified, and theory which are biased. Chance can say neither.
-    """
+def conclude(cells: list[Cell], study: Table2) -> Conclusion:
+    """The graph says which rows are identified, and theory which are biased. Chance can say neither."""
     treatment, level = cells[0], study.level
     footnote = coverage.footnote(level, treatment, "the row's direct effect", "X never varied")
     if not treatment.replicates:
-        return "No dataset could be fitted.", "Raise the sample size or the number of replicates.", footnote
+        return Conclusion("No dataset could be fitted.", "Raise the sample size or the number of replicates.", footnote)
 
     identified = [cell for cell in cells if not open_path(study, cell.confounded, cell.term)]
     cancelled = [cell for cell in cells if cell not in identified and cell.limit_abs_error == 0]
@@ -100,8 +79,9 @@ def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
     if coverage.too_few(treatment):
         parts.append(coverage.not_enough(treatment))
     elif identified:
-        parts.append(f"{coverage.setting(treatment)} coverage is {_coverages(identified)}.")
-        if lucky := [cell for cell in identified if not cell.coverage_low <= level <= cell.coverage_high]:
+        parts.append(f"{coverage.opening(treatment)} coverage is {_coverages(identified)}.")
+        off = [cell for cell in identified if percent(cell.coverage) != percent(level)]
+        if lucky := [cell for cell in off if not cell.coverage_low <= level <= cell.coverage_high]:
             footnote += f" For {_names(lucky)}, the gap from {level_percent(level)} is this seed's luck."
     if failing:
         parts.append(f"{_names(failing)} {_be(failing)} biased: more data narrows the intervals around wrong values.")
@@ -110,16 +90,16 @@ def conclude(cells: list[Any], study: Table2) -> tuple[str, str, str]:
         parts.append(f"{_names(lurking)} {_be(lurking)} biased{unseen}.")
     if cancelled:
         parts.append(f"For {_names(cancelled)}, open paths happen to cancel in this one world.")
-    return headline, " ".join(parts), footnote
+    return Conclusion(headline, " ".join(parts), footnote)
 
 
-def _names(cells: list[Any]) -> str:
+def _names(cells: list[Cell]) -> str:
     return listed(cell.term for cell in cells)
 
 
-def _coverages(cells: list[Any]) -> str:
+def _coverages(cells: list[Cell]) -> str:
     return listed(f"{percent(cell.coverage)} for {cell.term}'s row" for cell in cells)
 
 
-def _be(cells: list[Any]) -> str:
+def _be(cells: list[Cell]) -> str:
     return "is" if len(cells) == 1 else "are"

@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import pandas as pd
+
+from simcore.lessons.double_robust import guide, screen, tabs
+from simcore.lessons.double_robust.batch import MODELS
+from simcore.lessons.double_robust.charts import zip_spec
+from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario
+from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.render.figure import Figure
+from simcore.teaching.handout import Takeaway
+from simcore.teaching.lesson import SIZES, Box, Lesson, Slider, Values
+
+
+def process(study: DoubleRobust) -> str:
+    def plus(coefficient: float, term: str) -> str:
+        return f" {'−' if coefficient < 0 else '+'} {abs(coefficient):g}·{term}"
+
+    hidden = plus(study.confounding, "U") if study.confounding else ""
+    covariates = "X1, X2 and the unmeasured confounder U" if study.confounding else "X1 and X2"
+    return (
+        f"{covariates} are each −1 or +1. The log-odds of treatment A are −0.2 + {study.steepness:g}·(0.7·X1 − 0.5·X2)"
+        f"{plus(study.propensity_interaction, 'X1·X2')}{hidden}. Y = 1 + 0.5·X1 − 0.25·X2 + "
+        f"A·(2{plus(study.outcome_interaction, 'X1·X2')}){hidden} + noise of SD {study.outcome_sd:g}, so the average "
+        f"effect is {study.process.effect:g}. The wrong propensity model drops X1·X2, and the wrong outcome model "
+        "drops A·X1·X2."
+    )
+
+
+def with_every_method(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
+    study = replace(taken.study, estimators=())
+    compared, where = tabs.comparison(study), f"{scenario(study, *chosen(values))}, n = {study.n[0]:,}."
+    zipped = Figure("Zip plot of AIPW", where, zip_spec(), {"zip": compared.zips[*chosen(values), "aipw"]})
+    return replace(taken, study=study, table=compared.all_methods, figures=[*taken.figures, zipped])
+
+
+LESSON = Lesson(
+    name="double-robust",
+    order=20,
+    title="Double robustness",
+    question="Two models, two chances: how many can be wrong?",
+    story="AIPW and TMLE lean on two models and need only one to be right. Break one, then the other, then both.",
+    study=DoubleRobust,
+    slider=Slider((20, *SIZES), start=500),
+    boxes=[
+        Box("propensity_wrong", "Break the propensity model", "propensity", (MODELS[0], MODELS[1])),
+        Box("outcome_wrong", "Break the outcome model", "outcome", (MODELS[0], MODELS[1])),
+    ],
+    fixed={"design": "workshop", "estimators": ROBUST},
+    process=process,
+    estimand="The truth is the treatment's average effect.",
+    methods=methods,
+    names=NAMES,
+    condition=lambda study, values: str(scenario(study, *chosen(values))).replace("Propensity", "propensity"),
+    conclude=screen.conclude,
+    picture=screen.scoreboard,
+    picture_on_card=True,
+    take_away=with_every_method,
+    guide=guide.STEPS,
+    exercises=guide.EXERCISES,
+)

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import pandas as pd
+from markupsafe import Markup
+
+from simcore.core import inputs
+from simcore.core.settings import Setting
+from simcore.graphs.diagram import LONGEST_NAME
+from simcore.graphs.link import from_link, to_link
+from simcore.lessons.your_graph import board, screen, verdicts
+from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.lessons.your_graph.study import OwnGraph
+from simcore.render.html import PARTS
+from simcore.teaching.exercises import Exercise, percent_covered
+from simcore.teaching.handout import Takeaway
+from simcore.teaching.lesson import Lesson, Slider, Values
+from simcore.teaching.live import LiveHtml
+from simcore.teaching.wording import listed
+
+
+def build(values: Values) -> OwnGraph:
+    text = GALLERY[values["example"]].text if values["graph"] is None else values["graph"]
+    settings = {name: values[name] for name in ("level", "against")}
+    return replace(
+        board.page_study(board.parse(text), values["n"], values["replicates"], **settings), seed=values["seed"]
+    )
+
+
+def with_verdicts(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
+    study = taken.study
+    rows = (PARTS.paragraph(verdicts.meaning(row, study), f"{row.term}: {verdicts.title(row)}.") for row in study.rows)
+    return replace(taken, subcommand="dag -", conclusion=Markup().join(rows) + taken.conclusion)
+
+
+LESSON = Lesson(
+    name="your-graph",
+    order=30,
+    title="Your own graph",
+    menu="Your graph",
+    question="What does each row of your Table 2 mean?",
+    story="Draw or paste any causal graph, and get a verdict on every row of its regression, with how to fix it.",
+    study=OwnGraph,
+    slider=Slider(start=1000),
+    page_settings={
+        "example": Setting("stroke", inputs.Choice("example", list(GALLERY))),
+        "graph": Setting(None, lambda text: text, to_link=to_link, from_link=from_link),
+        "term": Setting("", inputs.Text("term", LONGEST_NAME)),
+    },
+    build=build,
+    process=lambda study: " ".join(
+        ["Each variable is a weighted sum of its causes, plus normal noise.", *verdicts.graph_notes(study)]
+    ),
+    estimand=lambda study: f"Each term's {study.against} effect on {study.regression.outcome}.",
+    methods=lambda study: f"Least squares of {study.regression.outcome} on {listed(study.regression.terms)}.",
+    measures=("verdict", *Lesson.measures, "half_coverage_n"),
+    focus=None,
+    score=screen.score,
+    conclude=screen.conclude,
+    picture=lambda study, cells: LiveHtml.fixed(board.still_picture(study.diagram)),
+    picture_on_card=True,
+    take_away=with_verdicts,
+    exercises=[
+        Exercise(
+            "Open the M-bias graph. At n = 100, what is X's coverage, in %?",
+            {"example": "m-bias", "n": 100},
+            percent_covered("X"),
+        ),
+        Exercise(
+            "Open “HIV and stroke”. At n = 250, how often does Smoking's interval contain its total effect, in %?",
+            {"example": "stroke", "n": 250},
+            percent_covered("Smoking"),
+        ),
+        Exercise(
+            "In the same graph at the same n, how often does it contain its direct effect, in %?",
+            {"example": "stroke", "n": 250, "against": "direct"},
+            percent_covered("Smoking"),
+        ),
+    ],
+)

@@ -1,0 +1,5 @@
+"""Importing this loads every lesson. A worker process does so once, before it is given any work."""
+
+from simcore.teaching import catalogue, handout  # noqa: F401
+
+catalogue.lessons()

@@ -1,0 +1,214 @@
+"""A lesson's page: a heading, the screen, the settings and the tabs. In lecture mode it shows one of them, large."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import streamlit as st
+from markupsafe import Markup
+
+from simcore.core import inputs
+from simcore.core.settings import Setting
+from simcore.render.html import PARTS, asset
+from simcore.studies.study import COMMON
+from simcore.teaching import handout
+from simcore.teaching.lesson import Lesson
+from simcore.teaching.screen import Screen, first_screen
+from simcore.ui import homework, path
+from simcore.ui.downloads import download
+from simcore.ui.live import component, live, live_controls, nearest
+from simcore.ui.settings import changes, control, number_box
+from simcore.ui.view import open_view
+from simcore.ui.widgets import LARGE, chart
+from simcore.ui.work import compute
+
+Part = Callable[["LessonPage"], object]
+
+
+class Tab:
+    def __init__(self, label: str, draw: Part, **settings: Setting) -> None:
+        """`settings` are those that only this tab uses."""
+        self.label, self.draw, self.settings = label, draw, settings
+
+
+class LessonPage:
+    def __init__(self, lesson: Lesson, stages: dict[str, Tab] | None = None, **tabs: Tab) -> None:
+        """Tabs go by their names in links. `stages` are other parts of the page that lecture mode can show."""
+        self.lesson = lesson
+        self.tabs = tabs or {"numbers": Tab("All the numbers", LessonPage.numbers)}
+        if lesson.exercises:
+            self.tabs["exercises"] = Tab("Exercises", lambda page: homework.exercises(lesson, page.view))
+        self.tabs["take"] = Tab("Take it away", LessonPage.take_away)
+        self.stages = (stages or {}) | self.tabs
+        settings = {
+            **lesson.settings,
+            "tab": Setting(next(iter(self.tabs)), inputs.Choice("tab", list(self.tabs))),
+            **{name: setting for tab in self.tabs.values() for name, setting in tab.settings.items()},
+            "lecture": Setting(False, inputs.Flag("lecture")),
+            "show": Setting("", inputs.Choice("show", ["", *self.stages])),
+            **path.settings(lesson),
+        }
+        self.view = open_view(lesson.name, settings, partial(path.implied, lesson))
+        self.path = path.Path(lesson, self.view)
+        self.values = self.view.pick(*lesson.settings)
+        self._panels: Sequence[str] = ()
+        st.session_state[LARGE] = self.view["lecture"]
+
+    def use(self, study: Any, panels: Sequence[str]) -> None:
+        """For a page that has made its own study. Its slider may lack the stop that the view asks for."""
+        self.study, self._panels, slider = study, panels, self.lesson.slider.setting
+        self.values[slider] = nearest(getattr(study, slider), self.values[slider])
+
+    @cached_property
+    def study(self) -> Any:
+        return self.lesson.study_for(self.values)
+
+    @cached_property
+    def here(self) -> Any:
+        """The study at the present position of the live controls."""
+        return self.lesson.narrowed(self.study, self.values)
+
+    @cached_property
+    def screen(self) -> Screen:
+        return compute(first_screen, self.lesson, self.study, self._panels, slow=self.study.slow)
+
+    @property
+    def guided(self) -> bool:
+        """Whether a step's question or answer is in sight."""
+        return self.path.step is not None and not self._stage
+
+    @property
+    def _stage(self) -> str:
+        return self.view["show"] if self.view["lecture"] else ""
+
+    def show(
+        self,
+        introduction: Part | None = None,
+        settings: Sequence[str] | None = None,
+        beside_settings: Part | None = None,
+    ) -> None:
+        """The whole page. `settings` are those to fold away, by default all that are not live."""
+        self.top(self.first_screen)
+        if introduction:
+            introduction(self)
+        self.bottom(settings, beside_settings)
+
+    def top(self, draw: Callable[[], object], has_study: bool = True) -> None:
+        """The heading and what `draw` draws. In lecture mode, in a warm-up and without a study, the page ends here."""
+        step, stage = self.path.step, self._stage if has_study else ""
+        with st.container(key="nl-first-screen"):
+            self._heading()
+            if stage:
+                if stage in self.tabs:
+                    live_controls(self.view, self.lesson, self.screen.stops)
+                with st.container(key="nl-stage"):
+                    self.stages[stage].draw(self)
+            elif step and step.tab:
+                with st.container(key="nl-warm-up"):
+                    with st.container(key="nl-stage"):
+                        self.tabs[step.tab].draw(self)
+                    self.path.panel(self.study, self.screen)
+            else:
+                draw()
+        if self.view["lecture"] or (step and step.tab) or not has_study:
+            st.stop()
+
+    def _heading(self) -> None:
+        view, keys = self.view, "nl-keys"
+
+        def pressed() -> None:
+            match st.session_state[keys].get("moved"):
+                case "escape":
+                    view.set(lecture=False)
+                case "next":
+                    self.path.move(1)
+                case "back":
+                    self.path.move(-1)
+
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="nl-heading"):
+            st.title(self.lesson.question, anchor=False, width="content")
+            stated = self.path.step.settings(view["shown"]) if self.guided and self.path.step else {}
+            changes(
+                view, [name for name in self.lesson.unusual(view.values) if stated.get(name) != view[name]], "Changed"
+            )
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+                self.path.buttons()
+                if view["lecture"]:
+                    labels = {"": "First screen"} | {name: tab.label for name, tab in self.stages.items()}
+                    st.selectbox(
+                        "Show",
+                        labels,
+                        0,
+                        labels.__getitem__,
+                        label_visibility="collapsed",
+                        width=170,
+                        **view.bind("show"),
+                    )
+                label = "Leave lecture mode" if view["lecture"] else "Lecture mode"
+                st.button(label, size="small", on_click=lambda: view.set(lecture=not view["lecture"], show=""))
+        state = {"hasPath": bool(self.path.steps), "onPath": bool(self.path.step), "lecture": view["lecture"]}
+        component("keys")(key=keys, data=state, on_moved_change=pressed)
+        if view["lecture"]:
+            st.html(PARTS.style(Markup(asset("ui/web/lecture.css"))))
+
+    def intervals(self, key: str = "first") -> None:
+        """Each panel's score and intervals."""
+        spec, data = self.screen.intervals_chart()
+        live(self.screen.scores, f"{key}-scores")
+        chart(spec, "Each panel's intervals against its truth.", **data)
+
+    def first_screen(self, picture: bool = True) -> None:
+        """page.css lays it out. While a step's question is open, its options stand where the answer would show."""
+        screen, asking = self.screen, self.guided and not self.view["shown"]
+        with st.container(key="nl-screen"):
+            live_controls(self.view, self.lesson, screen.stops)
+            self.intervals()
+            if picture and screen.picture:
+                live(screen.picture, "picture")
+            if not asking:
+                with st.container(key="nl-curves"):
+                    spec, data = screen.curves_chart()
+                    chart(spec, "Coverage along the slider. A tab below has it as a table.", **data)
+                    st.caption(screen.curves_legend)
+            if self.guided:
+                self.path.panel(self.study, screen)
+            else:
+                live(screen.conclusion, "conclusion")
+
+    def bottom(self, settings: Sequence[str] | None = None, beside_settings: Part | None = None) -> None:
+        view, lesson = self.view, self.lesson
+        if settings is None:
+            settings = [name for name in lesson.settings if name not in (*lesson.live, *COMMON)]
+        box = st.expander("Settings", key=f"{view.page}.settings", on_change="rerun")
+        if box.open:
+            with box, st.container(horizontal=True, vertical_alignment="bottom"):
+                number_box(view, "replicates", value=lesson.replicates(self.values))
+                for name in ("level", "seed", *settings):
+                    control(view, name)
+                if beside_settings:
+                    beside_settings(self)
+        with view.tabs({name: tab.label for name, tab in self.tabs.items()}):
+            self.tabs[view["tab"]].draw(self)
+
+    def _at_live(self, function: Callable[..., Any]) -> Any:
+        """For a function of the lesson, its study, its screen and the live controls' values."""
+        at = {name: self.values[name] for name in self.lesson.live}
+        key = self.lesson, self.study, self._panels, *at.values()
+        return compute(function, self.lesson, self.study, self.screen, at, key=key)
+
+    def numbers(self) -> None:
+        name, here = self.lesson.name, self.here
+        st.html(self._at_live(handout.numbers))
+        with st.container(horizontal=True):
+            download(
+                f"Download for every {self.lesson.slider.setting}", f"{name}-summary", self.screen.summary, slow=False
+            )
+            download(
+                "Download each replicate",
+                f"{name}-estimates",
+                here.estimates,
+                here.datasets * here.estimates_per_dataset,
+            )
+
+    def take_away(self) -> None:
+        homework.take_away(self._at_live(handout.of_screen), self.lesson.name)

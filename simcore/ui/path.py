@@ -1,0 +1,111 @@
+"""A visitor's place on a lesson's guided path, and the widgets that move along it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from simcore.core import inputs
+from simcore.core.settings import Setting
+from simcore.render.html import PARTS
+from simcore.teaching.guide import Step, by_link
+from simcore.teaching.lesson import AUTO, Lesson
+from simcore.teaching.live import LiveHtml
+from simcore.teaching.screen import Screen, answer_to
+from simcore.ui.live import live
+from simcore.ui.view import View
+from simcore.ui.work import compute
+
+OFF = "0"
+KEPT = ("seed", "lecture", "show", "tab", "step", "shown")  # a step leaves these as they are
+
+
+def settings(lesson: Lesson) -> dict[str, Setting]:
+    step = Setting(OFF, inputs.Choice("step", [OFF, *by_link(lesson.guide)]))
+    return {"step": step, "shown": Setting(False, inputs.Flag("shown"))} if lesson.guide else {}
+
+
+def implied(lesson: Lesson, values: Mapping[str, Any]) -> Mapping[str, object]:
+    """A link that names only a step gets that step's controls."""
+    step = by_link(lesson.guide).get(values.get("step", OFF))
+    return step.settings(values.get("shown", False)) if step else {}
+
+
+class Path:
+    """Each step has two places: its question, then its answer. They are counted from 0."""
+
+    def __init__(self, lesson: Lesson, view: View) -> None:
+        self.lesson, self.view, self.steps = lesson, view, by_link(lesson.guide)
+        self.end = 2 * len(self.steps)
+        # `own` is what the visitor had before the path, `guess` their prediction, and `finished` whether they have.
+        self.memory: dict[str, Any] = st.session_state.setdefault(f"{lesson.name}.path", {})
+
+    @property
+    def step(self) -> Step | None:
+        return self.steps.get(self.view.values.get("step", OFF))
+
+    @property
+    def place(self) -> int:
+        if self.step is None:
+            return self.end if self.memory.get("finished") else -1
+        return 2 * list(self.steps).index(self.view["step"]) + self.view["shown"]
+
+    def _usual(self) -> dict[str, Any]:
+        """The defaults that a step starts from."""
+        usual = self.view.defaults(*(name for name in self.view.settings if name not in KEPT))
+        return usual | ({"replicates": AUTO} if self.memory.get("own", self.view.values)["replicates"] == AUTO else {})
+
+    def go(self, place: int, guess: str = "") -> None:
+        """Off either end, the visitor gets back the settings that they came with."""
+        view = self.view
+        view.read_widgets()
+        self.memory |= {"guess": guess, "finished": place == self.end}
+        if 0 <= place < self.end:
+            if self.step is None:
+                self.memory["own"] = view.pick(*self._usual())
+            name, revealed = list(self.steps)[place // 2], bool(place % 2)
+            view.set(**self._usual() | self.steps[name].settings(revealed), step=name, shown=revealed, show="")
+        elif self.step:
+            view.set(**self.memory.pop("own", None) or self._usual(), step=OFF, shown=False)
+
+    def move(self, by: int) -> None:
+        if -1 <= self.place + by <= self.end:
+            self.go(self.place + by)
+
+    def buttons(self) -> None:
+        """They go in the heading."""
+        if self.step:
+            onward = "Reveal →" if not self.view["shown"] else "Finish" if self.place + 1 == self.end else "Next →"
+            st.button("← Back", size="small", on_click=self.move, args=[-1], disabled=self.place == 0)
+            st.button(onward, size="small", key="guide.onward", type="primary", on_click=self.move, args=[1])
+            st.button("Leave the path", size="small", on_click=self.go, args=[-1])
+        elif self.steps:
+            st.button("Guided path", size="small", on_click=self.go, args=[0])
+
+    def panel(self, study: object, screen: Screen) -> None:
+        """The step's question and its options, or else its answer."""
+        step, view = self.step, self.view
+        assert step
+        numbered = sum(not each.tab for each in self.steps.values())
+        place = "To begin" if step.tab else f"Step {view['step']} of {numbered}"
+        with st.container(key="nl-answer" if view["shown"] else "nl-question"):
+            if view["shown"]:
+                live(self._answer(step, place, study, screen), "guide")
+            else:
+                st.html(PARTS.guide(place, step.question))
+                with st.container(horizontal=True, key="nl-options"):
+                    for option in step.options:
+                        st.button(option, width="stretch", on_click=self.go, args=[self.place + 1, option])
+
+    def _answer(self, step: Step, place: str, study: object, screen: Screen) -> LiveHtml:
+        """It shows only while the controls are where the step put them, so that it never contradicts the picture."""
+        lesson, view = self.lesson, self.view
+        moved = PARTS.guide(place, "You have changed this step's settings. Go back for its answer, or go on.")
+        own = view.values | self._usual() | step.settings(revealed=True)
+        if any(view[name] != own[name] for name in lesson.settings if name not in (*lesson.live, "replicates")):
+            return LiveHtml.fixed(moved)
+        at = {name: own[name] for name in lesson.live}
+        right, meaning = compute(answer_to, lesson, view["step"], screen, key=(lesson, view["step"], study))
+        guess = self.memory.get("guess")
+        verdict = "" if not guess else "You were right." if guess == right else f"You said “{guess}”."
+        return LiveHtml.of(list(at), {tuple(at.values()): PARTS.guide(place, meaning, verdict)}, moved)
