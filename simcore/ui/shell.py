@@ -26,7 +26,7 @@ from simcore.ui.widgets import LARGE, notice
 
 Background = Callable[[Callable[[], bool]], AbstractContextManager[object]]
 MOST_INLINE = 4  # lessons in the navigation bar
-STYLES = ("render/web/lesson.css", "ui/web/page.css", "ui/web/editor.css")
+STYLES = ("render/web/lesson.css", "ui/web/streamlit.css", "ui/web/page.css", "ui/web/editor.css")
 
 _drawing: set[int] = set()  # the threads that are running a page
 
