@@ -5,23 +5,28 @@ from urllib.parse import quote
 
 TERMS = {
     "adjustment set": (
-        "Variables that, put in the regression with a term, make its coefficient its total effect. A minimal set has "
-        "none to spare."
+        "Variables that, put in a regression of the right form with a term, make its coefficient its total effect. A "
+        "minimal set has none to spare."
     ),
     "AIPW": (
-        "Augmented inverse-probability weighting. It starts from the outcome model's estimate, and adds the "
-        "residuals weighted by the propensity model."
+        "Augmented inverse-probability weighting. Estimate the average effect from the outcome model, then correct it "
+        "by adding the mean of that model's residuals, each multiplied by the person's clever covariate."
+    ),
+    "average effect": "The mean outcome if everyone were treated, minus the mean if no one were.",
+    "back door": (
+        "A path from the exposure to the outcome that starts with an arrow into the exposure, as X ← Z → Y does. "
+        "While it is open, it mixes into the exposure's coefficient an association that is not its effect."
     ),
     "bias": "The mean of estimate − truth over many datasets.",
     "calibration": (
-        "A check of a Bayesian computation. Draw true values from the prior and data from the model: the truth's "
-        "rank among the posterior draws should then be uniform. It can reveal an error but not rule one out, and as "
-        "it needs the truth, it cannot find confounding in real data."
+        "A check of a Bayesian computation. Draw true values from the prior and data from the model: every rank of "
+        "the truth among the posterior draws should then be equally likely. It can reveal an error but not rule one "
+        "out, and as it needs the truth, it cannot find confounding in real data."
     ),
-    "clever covariate": "H = A/e − (1 − A)/(1 − e), where A is the treatment and e the propensity.",
+    "clever covariate": "A person's IPW weight, negated if untreated: 1/e or −1/(1 − e), where e is the propensity.",
     "collider": (
-        "A variable where two arrowheads on a path meet. It blocks the path until you adjust for it, or for one of "
-        "its effects."
+        "A variable where two arrowheads on a path meet, as C in X → C ← Y. It blocks the path until you adjust for "
+        "it (put it in the regression), or for something that it causes."
     ),
     "confounder": (
         "A cause of a variable that also affects the outcome by a path that avoids that variable. Left out, it lends "
@@ -34,44 +39,68 @@ TERMS = {
     ),
     "divergence": "A step at which HMC lost track of the posterior. Even a few cast doubt on a fit.",
     "double robustness": (
-        "Being on target in large samples if either the propensity model or the outcome model is right. A "
-        "confounder that is missing from both makes both wrong."
+        "An estimate's being on target in large samples if either the propensity model or the outcome model is right. "
+        "It promises nothing of the interval. A confounder that is missing from both models makes both wrong."
     ),
-    "effective sample size": "The number of independent draws that a sampler's correlated draws are worth.",
+    "effective sample size": "The number of independent draws that HMC's correlated draws are worth.",
     "empirical SD": "The standard deviation of estimate − truth over many datasets.",
-    "HMC": "Hamiltonian Monte Carlo, the method by which Stan draws from a posterior.",
+    "exposure": "The variable whose effect a study sets out to estimate. It is also called the treatment.",
+    "HMC": "Hamiltonian Monte Carlo, by which Stan draws from a posterior. Each draw starts from the last, in a chain.",
+    "identify": (
+        "A regression identifies an effect if, with endless data, its coefficient would equal that effect. That "
+        "depends on what causes what and on the terms in the regression. More rows cannot bring it about."
+    ),
+    "influence function": (
+        "A number for each row that says how hard it pulls on the estimate. The SD of these, over √n, is a standard "
+        "error. AIPW's and TMLE's treat both fitted models as known, so can be too large or small if one is wrong."
+    ),
     "IPW": (
-        "Inverse-probability weighting. It compares the arms after weighting each person by one over the chance of "
-        "the treatment that they got."
+        "Inverse-probability weighting. It compares the mean outcomes of the treated and the untreated, after "
+        "weighting each person by one over the chance of the treatment that they got."
     ),
     "limit": "The value that an estimate settles on as the sample grows without end.",
+    "log-odds": (
+        "A chance p written as ln(p/(1 − p)), the scale on which a logistic regression is linear. Log-odds of −2, 0 "
+        "and 2 are chances of 12%, 50% and 88%."
+    ),
     "mediator": (
-        "A variable on a causal path. Adjusting for it leaves out the effect that passes through it, which can shrink "
-        "a coefficient, enlarge it or change its sign."
+        "A variable that passes an effect on, as M in X → M → Y. Adjusting for it leaves out that part of the effect, "
+        "which can shrink a coefficient, enlarge it or change its sign."
     ),
     "model SE": "The standard error that a method reports, as a root mean square over many datasets.",
     "Monte Carlo standard error": (
-        "How far a simulated figure would typically move with another seed. It follows ± on these pages."
+        "How far a simulated figure is typically off, because only so many datasets were drawn. Tables give it after ±."
     ),
     "open path": (
-        "A path that carries association: every collider on it is adjusted for (or has an effect that is), and "
-        "nothing else on it is."
+        "A chain of arrows, pointing either way, that carries association: every collider on it is adjusted for (or "
+        "causes something that is), and nothing else on it is."
     ),
-    "outcome model": "A model for the outcome's mean, given the treatment and the covariates.",
-    "overlap": "Having both treated and untreated people at every value of the covariates.",
+    "outcome model": "A model for the outcome's mean, given the treatment and the covariates (the other predictors).",
+    "overlap": "Having a fair chance of being treated, and of not being treated, at every value of the covariates.",
+    "posterior": (
+        "How plausible each value of a coefficient is after seeing the data: the prior, reweighted by how well each "
+        "value explains them. It takes the model on trust, so a confounder that the model omits misleads it too."
+    ),
+    "prior": "In a Bayesian analysis, a distribution for how plausible each value of a coefficient is before any data.",
     "propensity model": "A model for the chance of being treated, given the covariates. That chance is the propensity.",
-    "R-hat": "A comparison of a sampler's chains with each other. Above 1.01, they have not agreed.",
+    "R-hat": "A comparison of HMC's separate chains of draws with each other. Above 1.01, they have not agreed.",
     "replicate": "One simulated dataset, with its analysis.",
-    "RMSE": "The root mean squared error, which combines bias and spread.",
+    "RMSE": "Root mean squared error: the square root of the mean of (estimate − truth)². It combines bias and spread.",
+    "sandwich": (
+        "A standard error built from each row's own residual, with no assumption that all rows are equally noisy. In "
+        "large samples it gives the estimate's spread even if the model is wrong, but it does nothing about bias."
+    ),
     "seed": "The number from which all of a simulation's random numbers follow.",
     "Table 2 fallacy": (
         "Reading every coefficient of one regression as a causal effect, when the controls were chosen for only one "
         "of them."
     ),
     "TMLE": (
-        "Targeted maximum likelihood estimation. It moves the outcome model until the weighted residuals sum to "
-        "zero. The lesson's linear update is easy to follow, but can go far astray with poor overlap. The bounded "
-        "update, used in practice, keeps every prediction within the outcome's range."
+        "Targeted maximum likelihood estimation. Use the outcome model to predict everyone's outcome with treatment "
+        "and without. Then repair those predictions: regress the model's residuals on the clever covariate, with no "
+        "intercept, and add what that second regression predicts. The estimate is the mean difference between the two "
+        "repaired predictions. With poor overlap this linear repair can go far astray, so in practice it is a "
+        "logistic one, which keeps every prediction within the outcome's range: the bounded TMLE."
     ),
     "total effect": "A variable's effect through all of its causal paths.",
     "world": "One set of coefficients for a graph's arrows.",
