@@ -47,8 +47,9 @@ def empty_stage() -> None:
 
 
 def host() -> None:
-    st.title(f"Round {current.id}: {words.describe(current.plan)}" if current else "The room", anchor=False)
     rounds = room.rounds()
+    plans = [each.plan for each in rounds]
+    st.title(f"Round {current.id}: {words.describe(current.plan, plans)}" if current else "The room", anchor=False)
     stage, door = st.columns([3, 1], gap="medium")
     with door:
         room_host.invitation(room)
@@ -100,7 +101,7 @@ def student() -> None:
     else:
         ask(current, played[0][1].nickname if played else "")
     for round_, draw in played:
-        st.markdown(f"**Round {round_.id}.** {words.own_verdict(round_, draw)}")
+        st.markdown(f"**Round {round_.id}** ({words.describe(round_.plan)}). {words.own_verdict(round_, draw)}")
         with st.expander(f"Your table from round {round_.id}"):
             own_result(round_, draw)
     st.fragment(follow, run_every=3)()

@@ -2,47 +2,76 @@ import ast
 import re
 import tomllib
 from importlib.metadata import version
+from importlib.util import resolve_name
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from simcore.teaching import catalogue
 from tests.support import ROOT
 
-# A module may import from its own layer and from those before it.
-LAYERS = [
-    "inputs matrices folders export database processes access memory worker schedule pool",
-    "graphs",
-    "sampling",
-    "estimators",
-    "performance cache",
-    "studies",
-    "exact room",
-    "charts",
-    "lessons",
-    "ui",
-    "cli __main__ __init__",
-]
-RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
+# A module may import from its own layer and from those before it. A lesson's widgets.py belongs to the ui.
+LAYERS = "core runtime graphs sampling estimators studies stan render teaching room lessons ui cli __main__ __init__"
+RANK = {name: rank for rank, name in enumerate(LAYERS.split())}
+PACKAGE = ROOT / "simcore"
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def imports(text, package):
+    """The full name of everything that a module of this package imports."""
+    for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def wrong_imports(path, text):
+    layer = "ui" if path.name == "widgets.py" else path.parts[0].removesuffix(".py")
+    for name in imports(text, ".".join(["simcore", *path.parts[:-1]])):
+        package, below, *_ = *name.split("."), ""
+        upward = package == "simcore" and RANK.get(below, RANK["__init__"] if below else 0) > RANK[layer]
+        streamlit = package == "streamlit" and layer != "ui" and name != "streamlit.web.cli.main"
+        if (upward and name != "simcore.lessons") or streamlit or package in ("stan", "cache", "pages", "tests"):
+            yield name
 
 
 def test_imports_run_one_way_and_streamlit_stays_in_the_ui():
-    for path in (ROOT / "simcore").rglob("*.py"):
-        part = path.relative_to(ROOT / "simcore").parts[0].removesuffix(".py")
-        for name in imports(path):
-            package, _, rest = name.partition(".")
-            if package == "simcore":
-                assert RANK[rest.partition(".")[0]] <= RANK[part], f"{path} imports {name}"
-            assert package not in ("stan", "cache", "pages", "tests"), f"{path} imports {name}"
-            assert package != "streamlit" or part == "ui" or name == "streamlit.web.cli.main", f"{path} imports {name}"
+    for path in PACKAGE.rglob("*.py"):
+        assert not list(wrong_imports(path.relative_to(PACKAGE), path.read_text("utf-8"))), path
+
+
+@pytest.mark.parametrize(
+    "line", ["from ..ui import view", "from .. import ui", "from ..ui.view import View", "from simcore import Table2"]
+)
+def test_an_upward_import_is_caught_however_it_is_written(line):
+    assert list(wrong_imports(Path("studies/study.py"), line))
+    assert not list(wrong_imports(Path("studies/study.py"), "from . import theory"))
+
+
+def lesson_names_in(text):
+    """Any spelling of a lesson's name or of its study's, such as table2, Table 2, DoubleRobust and your_graph."""
+    names = [*catalogue.folders(), *(lesson.study.__name__ for lesson in catalogue.lessons().values())]
+    spellings = ("[-_ ]?".join(re.findall(r"[A-Z]?[a-z]+|\d+", name)) for name in names)
+    return re.findall("|".join(spellings), text, re.IGNORECASE)
+
+
+def test_shared_code_names_no_lesson():
+    """The package's own __init__.py exports their studies, and the glossary explains their terms."""
+    assert len(lesson_names_in('if page == "table2" or isinstance(study, DoubleRobust): OwnGraph, "your-graph"')) == 4
+    exempt = PACKAGE / "__init__.py", PACKAGE / "teaching" / "glossary.py"
+    shared = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".js", ".css", ".html")]
+    shared = [path for path in shared if path not in exempt and not path.is_relative_to(PACKAGE / "lessons")]
+    assert {path: names for path in shared if (names := lesson_names_in(path.read_text("utf-8")))} == {}
+
+
+def test_no_python_writes_html():
+    tag = re.compile(r"</(div|p|span|b|small|button|svg|g|style|label|t[dhr])>|\bfrom html import")
+    assert [
+        path for path in (*PACKAGE.rglob("*.py"), *ROOT.glob("pages/*.py")) if tag.search(path.read_text("utf-8"))
+    ] == []
 
 
 def test_the_pinned_requirements_satisfy_the_declared_ones():

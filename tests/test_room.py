@@ -8,7 +8,7 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from simcore import DoubleRobust, InputError, Table2
 from simcore.core.export import csv_of
-from simcore.room import words as lesson
+from simcore.room import words
 from simcore.room.store import Room
 from simcore.room.venue import join_link, results_will_vanish
 from simcore.runtime.access import Access, looks_proxied
@@ -16,8 +16,8 @@ from simcore.ui import adjustments
 from tests.support import plan_of
 
 
-def opened(design=None):
-    Room().open(design or plan_of(Table2(n=2500, confounded=True), "Z"))
+def opened(plan=None):
+    Room().open(plan or plan_of(Table2(n=2500, confounded=True), "Z"))
     return Room().current()
 
 
@@ -32,13 +32,13 @@ def test_students_who_draw_at_once_and_twice_get_one_dataset_each():
 
 
 def test_hosts_who_click_at_once_open_one_round_and_the_same_round_reopens_only_once_it_is_played():
-    def click(design, after):
+    def click(plan, after):
         with suppress(InputError):
-            Room().open(design, after)
+            Room().open(plan, after)
 
-    designs = [plan_of(Table2(n=n, confounded=True), "Z") for n in (2500, 5000) * 4]
+    plans = [plan_of(Table2(n=n, confounded=True), "Z") for n in (2500, 5000) * 4]
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(click, designs, [0] * 8))
+        list(pool.map(click, plans, [0] * 8))
     (first,) = Room().rounds()
     again = plan_of(first.plan.study, "Z")
     click(again, 1)
@@ -64,10 +64,10 @@ def test_nothing_shown_before_the_reveal_depends_on_the_truth_and_no_one_draws_a
     draws = Room().draws(round_.id)
 
     def everything():
-        own = lesson.own_table(round_, draws[0]), lesson.own_verdict(round_, draws[0])
-        shared = lesson.tally(round_, draws), lesson.chart_data(round_, draws), lesson.comparison([(round_, draws)])
-        about = lesson.describe(round_.plan), lesson.question(round_.plan), lesson.the_truth(round_.plan)
-        return *own, *shared, *about, csv_of(lesson.table(round_, draws))
+        own = words.own_table(round_, draws[0]), words.own_verdict(round_, draws[0])
+        shared = words.tally(round_, draws), words.chart_data(round_, draws), words.comparison([(round_, draws)])
+        about = words.describe(round_.plan), words.question(round_.plan), words.the_truth(round_.plan)
+        return *own, *shared, *about, csv_of(words.table(round_, draws))
 
     before = everything()
     round_.plan.truth["Z"], round_.plan.expected_coverage["Z"], round_.plan.settings["seed"] = 0.3, 0.5, 1
@@ -87,9 +87,9 @@ def test_datasets_that_cannot_be_fitted_are_counted_and_left_out():
     with sqlite3.connect(Room().database.path) as database:
         database.execute("UPDATE draws SET result = 'null'")
     round_, draws = Room().current(), Room().draws(round_.id)
-    assert "0 intervals" in lesson.tally(round_, draws)
-    assert "could not be fitted" in lesson.own_table(round_, draws[0])
-    assert "<td>0</td><td>1</td>" in lesson.coverage(round_, draws)
+    assert "0 intervals" in words.tally(round_, draws)
+    assert "could not be fitted" in words.own_table(round_, draws[0])
+    assert "<td>0</td><td>1</td>" in words.coverage(round_, draws)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from simcore import DoubleRobust, Table2
 from simcore.lessons.table2.study import OUTCOME, TERMS
-from simcore.room import words as lesson
+from simcore.room import words
 from simcore.room.store import Draw, Round
 from simcore.sampling.worlds import even_worlds
 from simcore.studies.effects import effects
@@ -40,59 +40,59 @@ DOUBLE_ROBUST = st.builds(
 @st.composite
 def rounds(draw):
     if draw(st.booleans()):
-        design = plan_of(draw(TABLE2), draw(st.sampled_from(TERMS)))
+        plan = plan_of(draw(TABLE2), draw(st.sampled_from(TERMS)))
     else:
         focus = draw(st.sampled_from(["aipw", "tmle"]))
-        design = plan_of(draw(DOUBLE_ROBUST), focus, propensity=draw(MODEL), outcome=draw(MODEL))
-    design = replace(design, settings=design.settings | {"seed": draw(st.integers(0, 1000))})
+        plan = plan_of(draw(DOUBLE_ROBUST), focus, propensity=draw(MODEL), outcome=draw(MODEL))
+    plan = replace(plan, settings=plan.settings | {"seed": draw(st.integers(0, 1000))})
     students, optimists = draw(st.sampled_from([1, 3, 45])), draw(st.integers(0, 45))
-    return Round(1, design, 0, True), [Draw(i, "", i <= optimists, design.result(i)) for i in range(1, students + 1)]
+    return Round(1, plan, 0, True), [Draw(i, "", i <= optimists, plan.result(i)) for i in range(1, students + 1)]
 
 
 @settings(max_examples=40)
 @given(rounds())
 def test_every_claim_about_a_revealed_round_is_true_of_its_draws(played):
     round_, draws = played
-    design, fitted = round_.plan, [draw for draw in draws if draw.result]
+    plan, fitted = round_.plan, [draw for draw in draws if draw.result]
     hits = {
         name: [draw.result[name][2] <= truth <= draw.result[name][3] for draw in fitted]
-        for name, truth in design.truth.items()
+        for name, truth in plan.truth.items()
     }
-    said, came = [draw.expects_hit for draw in fitted], hits[design.focus]
+    said, came = [draw.expects_hit for draw in fitted], hits[plan.focus]
 
-    for row, name in zip(rows_of(lesson.coverage(round_, draws)), design.truth, strict=True):
-        assert (row["Term"], whole(row["Failed"])) == (lesson.shown(name), len(draws) - len(fitted))
+    for row, name in zip(rows_of(words.coverage(round_, draws)), plan.truth, strict=True):
+        assert (row["Term"], whole(row["Failed"])) == (words.label(plan, name), len(draws) - len(fitted))
         assert_states(row["Coverage"], hits[name])
-    (row,) = rows_of(lesson.comparison([played]))
+    (row,) = rows_of(words.comparison([played]))
     assert_states(row["Coverage"], came)
     assert_states(row["Predicted a hit"], said)
-    crossed = [whole(row[title]) for row in rows_of(lesson.predictions(round_, draws)) for title in ("Hit", "Missed")]
+    crossed = [whole(row[title]) for row in rows_of(words.predictions(round_, draws)) for title in ("Hit", "Missed")]
     assert crossed == [list(zip(said, came, strict=True)).count((a, b)) for a in (True, False) for b in (True, False)]
 
-    tally = lesson.tally(round_, draws)
+    tally = words.tally(round_, draws)
     assert tally.startswith(f"**{len(fitted)} interval")
     assert ("could not be fitted" in tally) == (len(fitted) < len(draws))
     if fitted:
-        assert_states(between(" **", " contained", tally), came)
+        assert_states(between("and **", " contained", tally), came)
         assert_states(re.search(r"\d+ of [^.]*(?= predicted)", tally)[0], said)
-        assert float(between("truth**, ", ". Large", tally).replace("−", "-")) == design.truth[design.focus]
+        assert float(between("The truth is ", ", and", tally).replace("−", "-")) == plan.truth[plan.focus]
         expected = float(between("expects ", "%", tally).lstrip("<>"))
-        assert expected == pytest.approx(100 * design.expected_coverage[design.focus], abs=1)
+        assert expected == pytest.approx(100 * plan.expected_coverage[plan.focus], abs=1)
     for i, draw in enumerate(fitted[:3]):
-        assert ("**right**" if said[i] == came[i] else "**wrong**") in lesson.own_verdict(round_, draw)
-        marks = ["inside" in row["Truth"] for row in rows_of(lesson.own_table(round_, draw))]
-        assert marks == [hits[name][i] for name in design.truth]
+        assert ("**right**" if said[i] == came[i] else "**wrong**") in words.own_verdict(round_, draw)
+        marks = ["inside" in row["Truth"] for row in rows_of(words.own_table(round_, draw))]
+        assert marks == [hits[name][i] for name in plan.truth]
 
 
 @settings(max_examples=20)
 @given(TABLE2)
 def test_each_row_is_judged_against_its_direct_effect_which_for_x_is_the_total(study):
-    design, model = plan_of(study, "Z"), study.regression(study.confounded[0]).model
-    assert "direct effect" in lesson.the_truth(design)
-    assert design.truth == {
+    plan, model = plan_of(study, "Z"), study.regression(study.confounded[0]).model
+    assert "direct effect" in words.the_truth(plan)
+    assert plan.truth == {
         arrow.source: arrow.coefficient for arrow in model.arrows if arrow.target == OUTCOME and arrow.source in TERMS
     }
-    assert effects(model, even_worlds(model), ("X",), OUTCOME, held=()) == pytest.approx(design.truth["X"])
+    assert effects(model, even_worlds(model), ("X",), OUTCOME, held=()) == pytest.approx(plan.truth["X"])
 
 
 @pytest.mark.parametrize(
@@ -110,5 +110,16 @@ def test_each_row_is_judged_against_its_direct_effect_which_for_x_is_the_total(s
 )
 def test_a_round_is_described_as_its_world_really_is(changed, outcome, world):
     study = DoubleRobust(estimators="aipw,tmle", **changed)
-    design = plan_of(study, "aipw", propensity="right", outcome=outcome)
-    assert lesson.describe(design) == f"Double robustness, n = 500, {world}"
+    plan = plan_of(study, "aipw", propensity="right", outcome=outcome)
+    assert words.describe(plan) == f"Double robustness, n = 500, {world}"
+
+
+def test_rounds_that_are_listed_together_all_name_a_setting_in_which_any_differs():
+    usual, noisy = (plan_of(Table2(n=100, confounded=True, outcome_sd=sd), "Z") for sd in (0.2, 1))
+    other = plan_of(DoubleRobust(estimators="aipw,tmle"), "aipw", propensity="right", outcome="right")
+    rounds = [(Round(i, plan, 0, True), []) for i, plan in enumerate((usual, noisy, other), 1)]
+    assert [row["Round"] for row in rows_of(words.comparison(rounds))] == [
+        "1. Table 2, n = 100, U → Z on, outcome SD 0.2",
+        "2. Table 2, n = 100, U → Z on, outcome SD 1",
+        "3. Double robustness, n = 500, propensity right, outcome right",
+    ]

@@ -53,6 +53,38 @@ def test_a_mangled_link_keeps_what_it_can_and_names_what_it_drops():
     assert dict(page.query_params) == {"confounded": "false", "n": "100", "seed": "5"}
 
 
+def test_the_bare_address_has_a_long_run_and_a_link_or_a_new_seed_the_usual_thousand():
+    def datasets(page):
+        return set(re.findall(r"At n = 1,000,000 .*?here in ([\d,]+) datasets", words(page)))
+
+    bare = open_page("table2")
+    assert (datasets(bare), bare.query_params["replicates"]) == ({"20,000"}, "auto")
+    assert datasets(open_page("table2", **bare.query_params)) == {"20,000"}
+    assert datasets(open_page("table2", n=100)) == datasets(open_page("table2", replicates="auto", seed=2)) == {"1,000"}
+
+
+def test_every_setting_that_is_not_at_its_default_is_named_and_reset_spares_the_seed():
+    page = open_page("table2", seed=5, replicates=200, level=0.8, worlds="fixed")
+    assert "Changed: 200 replicates; seed 5; 80% intervals; one fixed world." in [text.value for text in page.text]
+    assert dict(page.button(key="reset-page").click().run().query_params) == {
+        "confounded": "false",
+        "n": "100",
+        "replicates": "auto",
+        "seed": "5",
+    }
+
+
+def test_the_dataset_is_named_and_the_student_can_go_back_to_one():
+    def press(label):
+        return words(next(button for button in page.button if button.label == label).click().run())
+
+    page = open_page("table2", n=100, dataset=2)
+    second = words(page)
+    assert press("Draw another") != second
+    assert "Dataset 3" in [text.value for text in page.text]
+    assert press("← Previous") == second
+
+
 def test_the_truth_appears_only_when_revealed_and_another_dataset_differs():
     page = open_page("table2")
     first = words(page)

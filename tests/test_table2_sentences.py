@@ -7,8 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from simcore import OwnGraph, Table2
-from simcore.lessons.table2 import words as table2
+from simcore.lessons.table2 import screen as table2
+from simcore.lessons.table2.lesson import LESSON
 from simcore.lessons.table2.study import CONTROLS, ON_OUTCOME
+from simcore.teaching import screen as screens
 from simcore.teaching.lesson import SIZES
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
@@ -27,7 +29,7 @@ STUDIES = st.builds(
 
 
 def first_screen(study):
-    screen, at = table2.first_screen(study), {"n": study.n[0], "confounded": study.confounded[0]}
+    screen, at = screens.first_screen(LESSON, study), {"n": study.n[0], "confounded": study.confounded[0]}
     return plain(screen.conclusion.at(at)), screen.scores.at(at)
 
 
@@ -94,7 +96,7 @@ def test_the_opening_screen_trusts_no_control_and_wide_intervals_are_not_called_
 @given(study=STUDIES)
 def test_every_tab_gives_the_figures_of_the_pages_one_study(tab, study):
     (n,), (confounded,) = study.n, study.confounded
-    query = {name: getattr(study, name) for name in Table2.RULES} | {"n": n, "confounded": confounded}
+    query = {name: getattr(study, name) for name in Table2.settings()} | {"n": n, "confounded": confounded}
     text = words(open_page("table2", tab=tab, reveal=True, **query | {"controls": ",".join(study.controls) or "none"}))
     cells, rows = study.summary().set_index("term"), table_rows(text)
     assert not re.search(r"\b(nan|inf|Dropped)\b", text)

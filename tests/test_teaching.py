@@ -1,4 +1,4 @@
-"""Guided paths, exercises, the glossary, and what a visitor takes away."""
+"""Exercises, the glossary, and what a visitor takes away."""
 
 import io
 import json
@@ -12,15 +12,14 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from simcore import DoubleRobust, OwnGraph, Table2, run_stan
-from simcore.lessons import takeaways
-from simcore.lessons.double_robust import words as double_robust
+from simcore import DoubleRobust, Table2, run_stan
+from simcore.lessons.double_robust import hard_case
 from simcore.lessons.exact_study.store import Store
-from simcore.lessons.table2 import words as table2
-from simcore.lessons.your_graph import board as own_graph
-from simcore.teaching.exercises import EXERCISES
+from simcore.lessons.exact_study.takeaway import of_job
+from simcore.teaching.catalogue import find
 from simcore.teaching.glossary import TERMS
-from simcore.teaching.guide import GUIDES, answer
+from simcore.teaching.handout import of_screen
+from simcore.teaching.screen import first_screen
 from tests.support import ROOT, assert_is_coverage, open_page, run_command, table_rows, words
 
 AWKWARD = r'''"<b>x</b>" [e]; "it's $(y)" [o]; "a\"b" [a]; "a\"b" -> "<b>x</b>" -> "it's $(y)"'''
@@ -28,38 +27,20 @@ AWKWARD = r'''"<b>x</b>" [e]; "it's $(y)" [o]; "a\"b" [a]; "a\"b" -> "<b>x</b>" 
 
 def stan_job(calibration):
     run_stan(Table2(n=[60, 90], replicates=2, seed=3, confounded=True), calibration=calibration)
-    return takeaways.of_job(Store().jobs()[0])
+    return of_job(Store().jobs()[0])
 
 
-def from_screen(take, screen, study, *view):
-    return take(study, screen(study), *view)
+def from_screen(name, **values):
+    lesson = find(name)
+    study = lesson.study_for(values := lesson.defaults | values)
+    return of_screen(lesson, study, first_screen(lesson, study), {name: values[name] for name in lesson.live})
 
 
-DRAWN = ("<b>x</b>", 'a"b')
 TAKEN = {
-    "table2": lambda: from_screen(
-        takeaways.of_table2,
-        table2.first_screen,
-        Table2(n=[50, 300], seed=7, strength=-0.25, level=1 / 3, replicates=90),
-        300,
-        True,
-    ),
-    "double-robust": lambda: from_screen(
-        takeaways.of_double_robust,
-        double_robust.first_screen,
-        DoubleRobust(n=[20, 700], bound=0.1, replicates=60),
-        700,
-        True,
-        False,
-    ),
-    "graph": lambda: from_screen(
-        takeaways.of_graph,
-        lambda study: own_graph.simulation(study, DRAWN),
-        OwnGraph(AWKWARD, n=[50, 80], against="direct"),
-        80,
-        DRAWN,
-    ),
-    "hard case": lambda: takeaways.of_hard_case(DoubleRobust(design="kang-schafer", n=150, replicates=40)),
+    "table2": lambda: from_screen("table2", n=300, confounded=True, seed=7, strength=-0.25, level=1 / 3, replicates=90),
+    "double-robust": lambda: from_screen("double-robust", n=700, propensity_wrong=True, bound=0.1, replicates=60),
+    "graph": lambda: from_screen("your-graph", graph=AWKWARD, n=80, against="direct"),
+    "hard case": lambda: hard_case.takeaway(DoubleRobust(design="kang-schafer", n=150, replicates=40)),
     "stan": lambda: stan_job(False),
     "calibration": lambda: stan_job(True),
 }
@@ -79,7 +60,7 @@ def test_the_python_and_the_command_reproduce_the_numbers_on_the_page(taken, tmp
     exec(taken.python(), found := {})
     assert found["study"] == taken.study
     assert [row["bias"] for row in json.loads(printed)] == found["summary"].bias.tolist()
-    shown = [row.get("Coverage") or row["HMC"] for row in table_rows(taken.results)]
+    shown = [row.get("Coverage") or row["HMC"] for row in table_rows(taken.table)]
     _, *lines = capsys.readouterr().out.splitlines()
     for text, line, cell in zip(shown, lines, found["summary"].itertuples(), strict=True):
         assert_is_coverage(text, cell)
@@ -99,27 +80,6 @@ def test_figures_have_their_marks_and_legends_and_the_handout_stands_alone(taken
 
 
 @pytest.mark.parametrize(
-    ("page", "expected"),
-    [
-        ("table2", ["Around half", "Close to 0", "About 90%", "One", "Around half", "Piled on one wrong value"]),
-        ("double-robust", ["About 95%", "About 95%", "Close to 0", "Somewhat lower", "Somewhat lower", "About 95%"]),
-    ],
-)
-def test_each_steps_result_is_the_one_that_its_words_assume(page, expected):
-    assert [answer(page, number + 1)[0] for number in range(len(GUIDES[page]))] == expected
-
-
-def test_a_link_to_a_step_sets_its_controls_and_quotes_the_figure_on_screen():
-    page = open_page("table2", step=5, shown="true")
-    (figure,) = re.findall(r"It rises to (\d+%)", words(page))
-    study = Table2(n=2500, confounded=True, outcome_sd=1, replicates=1000)
-    assert figure == f"{study.summary().coverage[1]:.0%}"
-    assert (page.query_params["n"], page.session_state["view.table2"]["outcome_sd"]) == ("2500", 1)
-    assert "Before you moved" not in words(page)
-    assert "Before you moved the controls" in words(open_page("table2", step=5, shown="true", n=50))
-
-
-@pytest.mark.parametrize(
     ("lesson", "query", "name"),
     [
         ("table2", {"n": 150, "confounded": "true", "tab": "numbers"}, "Z"),
@@ -135,17 +95,17 @@ def test_a_figure_read_off_the_page_is_marked_right_and_matches_the_key(capsys, 
     assert box.set_value(f"{read} %").run().success
     assert not box.set_value(str(float(read) + 1)).run().success
     key = pd.read_csv(io.StringIO(run_command(capsys, "exercises", lesson, "--seed", "2024,5", "--format", "csv")[1]))
-    assert (len(key), key.answer[0]) == (2 * len(EXERCISES[lesson]), pytest.approx(float(read), abs=0.05))
+    assert (len(key), key.answer[0]) == (2 * len(find(lesson).exercises), pytest.approx(float(read), abs=0.05))
     assert key.answer.notna().all()
 
 
 def test_every_linked_term_is_in_the_glossary():
-    sources = [
-        *(ROOT / "pages").glob("*.py"),
-        ROOT / "simcore/lessons/double_robust_steps.py",
-        ROOT / "simcore/ui/homework.py",
-    ]
-    used = {term.lower() for path in sources for term in re.findall(r"\[\[([\w -]+)\]\]", path.read_text("utf-8"))}
+    sources = [*(ROOT / "pages").glob("*.py"), *(ROOT / "simcore").glob("[lu]*/**/*.py")]
+    used = {
+        term.lower()
+        for path in sources
+        for term in re.findall(r"(?<![\w\]])\[\[([\w -]+)\]\]", path.read_text("utf-8"))
+    } - {"term"}
     assert len(used) > 20
     assert used <= {term.lower() for term in TERMS}
     assert "share of intervals" in open_page("glossary", term="Coverage").info[0].value

@@ -4,7 +4,7 @@ import json
 import math
 import secrets
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from simcore.core.inputs import Choice
@@ -54,7 +54,7 @@ class Plan:
     def taught(self) -> Lesson:
         return catalogue.find(self.lesson)
 
-    @property
+    @cached_property
     def study(self) -> Any:
         return self.taught.study(**self.settings)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -26,11 +27,14 @@ def label(plan: Plan, name: str = "") -> str:
     return plan.taught.named(name or plan.focus)
 
 
-def describe(plan: Plan) -> str:
-    """The round's world, with every setting that is not the usual one except the secret seed."""
+def describe(plan: Plan, among: Iterable[Plan] = ()) -> str:
+    """The round's world, with every setting that is unusual in it, or in a round of its lesson that it is `among`.
+
+    The seed stays secret.
+    """
     lesson, study = plan.taught, plan.study
-    usual = lesson.study_for(lesson.defaults)
-    unusual = study.changes_from(usual, apart_from=(*lesson.live, "replicates", "seed"))
+    peers = [lesson.study_for(lesson.defaults), *(each.study for each in among if each.lesson == plan.lesson)]
+    unusual = study.changes_from(*peers, apart_from=(*lesson.live, "replicates", "seed"))
     return ", ".join([lesson.menu or lesson.title, lesson.where(study, plan.values), *unusual])
 
 
@@ -160,12 +164,12 @@ def coverage(round_: Round, draws: list[Draw]) -> str:
 
 
 def comparison(rounds: list[tuple[Round, list[Draw]]]) -> str:
-    rows = []
+    rows, plans = [], [round_.plan for round_, _ in rounds]
     for round_, draws in rounds:
         plan, fitted = round_.plan, [draw for draw in draws if draw.result]
         hits = out_of([_hit(plan, draw, plan.focus) for draw in fitted])
         said = out_of([draw.expects_hit for draw in fitted])
         outcome = [hits, percent(plan.expected_coverage[plan.focus])] if round_.revealed else ["hidden"] * 2
-        rows.append([f"{round_.id}. {describe(plan)}", label(plan), said, *outcome])
+        rows.append([f"{round_.id}. {describe(plan, plans)}", label(plan), said, *outcome])
     titles = ["Round", "Term", "Predicted a hit", "Coverage", "In theory"]
     return markup.table(dict(zip(titles, zip(*rows, strict=True), strict=True)), "Rounds compared", "rounds")

@@ -59,7 +59,10 @@ class RowStudy(Study):
         return self._call("draw", rng=stream(self.seed, Purpose.ROW_NOISE, replicate), **cell)
 
     def _estimate(self, cell: Mapping[str, object], replicate: int) -> Mapping[str, tuple[float, ...]]:
-        return self._call("estimate", rows=self._draw(cell, replicate), **cell)
+        results = self._call("estimate", rows=self._draw(cell, replicate), **cell)
+        if not (isinstance(results, Mapping) and results):
+            raise InputError('estimate must return a dict, such as {"mean": (estimate, se)}.')
+        return results
 
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         for done, cell in enumerate(cells := self.cells):
@@ -68,7 +71,7 @@ class RowStudy(Study):
             for replicate in range(self.replicates):
                 progress((done + replicate / self.replicates) / len(cells))
                 results = self._estimate(cell, replicate)
-                if not results or results.keys() != found.keys():
+                if results.keys() != found.keys():
                     raise InputError(
                         "estimate must give the same estimators for every dataset, with NaN for a failure."
                     )

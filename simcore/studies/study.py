@@ -121,10 +121,10 @@ class Study(ABC):
         """The summary as a page keeps it."""
         return summary
 
-    def changes_from(self, usual: "Study", apart_from: Sequence[str] = ()) -> list[str]:
-        """A phrase for each setting in which the two differ."""
+    def changes_from(self, *others: "Study", apart_from: Sequence[str] = ()) -> list[str]:
+        """A phrase for each setting in which it differs from any of the others."""
         settings = {name: each for name, each in self.settings().items() if name not in apart_from}
-        changed = (name for name in settings if getattr(self, name) != getattr(usual, name))
+        changed = (name for name in settings if any(getattr(self, name) != getattr(each, name) for each in others))
         return [settings[name].words(name, getattr(self, name)) for name in changed]
 
     def measures(self, part: Estimates) -> Columns:

@@ -102,10 +102,11 @@ class Path:
         lesson, view = self.lesson, self.view
         moved = PARTS.guide(place, "You have changed this step's settings. Go back for its answer, or go on.")
         own = view.values | self._usual() | step.settings(revealed=True)
-        if any(view[name] != own[name] for name in lesson.settings if name not in (*lesson.live, "replicates")):
+        in_browser = () if step.tab else lesson.live  # a warm-up has no live controls
+        if any(view[name] != own[name] for name in lesson.settings if name not in (*in_browser, "replicates")):
             return LiveHtml.fixed(moved)
-        at = {name: own[name] for name in lesson.live}
         right, meaning = compute(answer_to, lesson, view["step"], screen, key=(lesson, view["step"], study))
         guess = self.memory.get("guess")
         verdict = "" if not guess else "You were right." if guess == right else f"You said “{guess}”."
+        at = {name: own[name] for name in in_browser}
         return LiveHtml.of(list(at), {tuple(at.values()): PARTS.guide(place, meaning, verdict)}, moved)

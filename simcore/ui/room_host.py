@@ -120,13 +120,14 @@ def past_rounds(room: Room, rounds: list[Round], current: Round | None) -> None:
     for round_ in rounds:
         key = f"round-{round_.id}"
         draws = counted(len(closed[round_.id]), "draw") if round_.id in closed else "all its draws"
+        about = words.describe(round_.plan, [each.plan for each in rounds])
         with record_row(key):
-            st.text(f"Round {round_.id}", width=90)
+            st.text(f"Round {round_.id}: {about}", width="stretch")
             if round_.id in closed and not round_.revealed:  # first, so that no Delete's question ever covers it
                 reveal = attempt(key, host_only(room.reveal))
                 st.button("Reveal", key=f"reveal-{key}", on_click=reveal, args=[round_.id])
             download("Download", key, partial(words.stored_table, round_), slow=False)
-            record = f"Round {round_.id}, with {draws}\n{words.describe(round_.plan)}"
+            record = f"Round {round_.id}, with {draws}\n{about}"
             delete_button(key, record, partial(room.delete, round_.id))
     damaged_rows(room)
 

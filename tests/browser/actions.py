@@ -6,9 +6,9 @@ def pictures(page):
     return page.evaluate("[...document.querySelectorAll('canvas.marks')].map(canvas => canvas.toDataURL())")
 
 
-def hold_slider_at(page, share):
-    """Press on the sample-size slider and move along it, without releasing."""
-    box = page.get_by_role("slider", name="Sample size").bounding_box()
+def hold_slider_at(page, share, name="Sample size"):
+    """Press on the live slider and move along it, without releasing."""
+    box = page.get_by_role("slider", name=name).bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] * share, box["y"] + box["height"] / 2, steps=5)

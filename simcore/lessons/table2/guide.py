@@ -24,7 +24,7 @@ def _printed(cells: pd.DataFrame, study: Table2) -> float:
 STEPS = (
     Step(
         "A paper prints this table, to report the effect of X on Y. Which rows would you believe?",
-        {"All five": 5, "Those with stars": 3, "Only X's": 1},
+        {"All five": 5, "Only X's": 1, "None": 0},
         {"n": 2500, "confounded": True},
         {"reveal": True},
         lambda c: (c.limit_abs_error == 0).sum(),
