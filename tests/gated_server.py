@@ -3,7 +3,7 @@
 import os
 
 from simcore import cli
-from simcore.lessons import takeaways
+from simcore.lessons.double_robust import hard_case
 from simcore.ui import work
 from tests.tasks import Gate
 
@@ -14,7 +14,7 @@ def held(function, *arguments, progress):
 
 
 def gated_task(function, arguments, key, *others, task=work.Task, **options):
-    if function is takeaways.of_hard_case or (isinstance(key, bytes) and b"handout" in key.lower()):
+    if function is hard_case.takeaway or (isinstance(key, bytes) and b"handout" in key.lower()):
         function, arguments = held, (function, *arguments)
     return task(function, arguments, key, *others, **options)
 

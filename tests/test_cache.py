@@ -54,7 +54,7 @@ def test_nothing_is_cached_once_the_source_is_edited_under_a_running_process(tmp
 
 
 def test_the_code_version_follows_the_source(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    monkeypatch.setattr(cache, "SOURCES", [tmp_path / "module.py"])
     versions = set()
     for source in ("a = 1", "a = 2"):
         (tmp_path / "module.py").write_text(source)

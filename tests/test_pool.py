@@ -136,7 +136,8 @@ def test_closing_the_pool_ends_its_work(method, tmp_path):
 def test_workers_do_not_outlive_a_killed_parent(method, tmp_path):
     program = f"""
 import multiprocessing, sys
-from simcore.pool import Pool, Role, Task
+from simcore.runtime.pool import Pool
+from simcore.runtime.schedule import Role, Task
 from tests.tasks import Gate
 with Pool([Role(("quick",))], multiprocessing.get_context({method!r})) as pool:
     pool.ask(Task(Gate(sys.argv[1], spins=True), (), 0), "Ana").future.result()

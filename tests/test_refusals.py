@@ -62,7 +62,7 @@ def test_values_as_people_type_them_mean_what_they_say(name, typed, meant):
     assert getattr(Table2(**{name: typed}), name) == meant
 
 
-@given(st.sampled_from(list(Table2.RULES)), st.text("0123456789.,e-%naif _") | st.text() | st.floats() | st.none())
+@given(st.sampled_from(list(Table2.settings())), st.text("0123456789.,e-%naif _") | st.text() | st.floats() | st.none())
 def test_any_value_is_accepted_or_refused_by_name(name, value):
     try:
         assert Table2(**{name: value}).datasets > 0
