@@ -87,6 +87,14 @@ def test_a_model_that_cannot_be_run_is_refused(nodes, arrows, said):
         Regression(StructuralModel(nodes, arrows), "B", ["A"]).simulate([10**6], 5, seed=1, level=0.9)
 
 
+def test_an_unknown_target_or_route_is_refused_and_not_taken_for_the_other():
+    model = StructuralModel([Node("A"), Node("B")], [])
+    with pytest.raises(InputError, match="one of total, direct, not 'indirect'"):
+        Regression(model, "B", ["A"], target="indirect")
+    with pytest.raises(InputError, match="one of direct, rows, not 'fast'"):
+        Regression(model, "B", ["A"]).simulate([10], 5, seed=1, level=0.9, route="fast")
+
+
 def test_a_port_in_use_is_refused(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         status, _, err = run_command(capsys, "--port", taken.getsockname()[1])

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from simcore.core.inputs import DATASET_ROWS, LARGEST_N, LARGEST_N_BY_ROWS, InputError, Whole, quote
+from simcore.core.inputs import DATASET_ROWS, LARGEST_N, LARGEST_N_BY_ROWS, Choice, InputError, Whole, quote
 from simcore.core.matrices import Array
 from simcore.estimators.least_squares import critical_value, least_squares, residual_df
 from simcore.graphs.model import StructuralModel
@@ -26,9 +26,8 @@ Route = Literal["direct", "rows"]
 
 
 def sample_size_rule(terms: int) -> Whole:
-    return Whole(
-        "n", terms + 2, LARGEST_N, f"Fitting {terms + 1} coefficients and their errors takes {terms + 2} rows."
-    )
+    why = f"Fitting {terms + 1} coefficients and their errors takes {terms + 2} rows."
+    return Whole("n", terms + 2, LARGEST_N, why)
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Regression:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "terms", tuple(self.terms))
+        object.__setattr__(self, "target", Choice("target", get_args(Target))(self.target))
         if not self.terms or len(set(self.variables)) < len(self.variables):
             raise InputError("A regression needs at least one term, and may use each variable only once.")
         for name in self.variables:
@@ -57,11 +57,9 @@ class Regression:
         return "direct" if len(self.model.binary_nodes) <= 1 else "rows"
 
     def size_rule(self, route: Route | None = None) -> Whole:
-        if (route or self.route) == "direct":
-            return sample_size_rule(len(self.terms))
-        return replace(
-            sample_size_rule(len(self.terms)), name="When every row must be drawn, n", high=LARGEST_N_BY_ROWS
-        )
+        usual = sample_size_rule(len(self.terms))
+        by_rows = replace(usual, name="When every row must be drawn, n", high=LARGEST_N_BY_ROWS)
+        return {"direct": usual, "rows": by_rows}[route or self.route]
 
     def truth(self, worlds: Array) -> Array:
         """(terms, worlds)"""
@@ -81,7 +79,7 @@ class Regression:
         progress: Progress = no_progress,
     ) -> Estimates:
         """Fit `replicates` datasets of each size. Cells are keyed by n and term."""
-        route = route or self.route
+        route = Choice("route", get_args(Route))(route or self.route)
         if route == "direct" and self.route == "rows":
             raise InputError("Cross-products can be drawn directly only for graphs with at most one binary node.")
         sizes = list(map(self.size_rule(route), sizes))
@@ -100,9 +98,8 @@ class Regression:
             limit[..., block.span] = least_squares(covariance).coefficients
             for i, n in enumerate(sizes):
                 step = block.size / len(sizes) / replicates
-                fit = least_squares(
-                    sampler.cross_products(n, portion(progress, block.start / replicates + i * step, step))
-                )
+                stretch = portion(progress, block.start / replicates + i * step, step)
+                fit = least_squares(sampler.cross_products(n, stretch))
                 estimate[i, :, block.span], se[i, :, block.span] = fit.coefficients, fit.standard_errors(dfs[i])
         half = se * np.array([critical_value(df, level) for df in dfs])[:, None, None]
         values = {"truth": truth, "estimate": estimate, "se": se, "lower": estimate - half, "upper": estimate + half}
