@@ -43,14 +43,15 @@ def as_csv(table: pd.DataFrame | pa.Table) -> Iterator[str]:
             if pa.types.is_list(column.type):
                 column = piece[name] = pa.array(list(map(_text, column.to_pylist())), pa.string())
             if pa.types.is_string(column.type):
-                texts += (values := [text for text in column.unique().to_pylist() if text])
+                values = [text for text in column.unique().to_pylist() if text]
+                texts += values
                 if any(map(FORMULA.match, values)):
                     piece[name] = pc.replace_substring_regex(column, FORMULA.pattern, r"'\1")
-        names, columns = [f"'{name}" if FORMULA.match(name) else name for name in piece], list(piece.values())
+        names = [FORMULA.sub(r"'\1", name) for name in piece]
         quoting = "needed" if re.search('[,;"\r\n]', "".join(texts)) else "none"
         sink = io.BytesIO()
         options = pyarrow.csv.WriteOptions(include_header=i == 0, quoting_style=quoting, quoting_header=quoting)
-        pyarrow.csv.write_csv(pa.table(columns, names), sink, options)
+        pyarrow.csv.write_csv(pa.table(list(piece.values()), names), sink, options)
         yield sink.getvalue().decode()
 
 
@@ -68,25 +69,25 @@ def as_json(table: pd.DataFrame | pa.Table) -> Iterator[str]:
 def as_text(table: pd.DataFrame | pa.Table, columns: Sequence[str] | None = None) -> Iterator[str]:
     """Aligned columns. A measure with an `_mcse` twin is followed by it in brackets."""
     names = list(columns or next(_pieces(table[:0])))
-    widths = [len(name) for name in names]
+    widths = [0 for _ in names]
     for i, piece in enumerate(_pieces(table)):
         cells = []
         for name in names:
             whole = name.endswith("_n")
-            texts = map(_text, (piece[name].cast("int64") if whole else piece[name]).to_pylist())
+            texts = list(map(_text, (piece[name].cast("int64") if whole else piece[name]).to_pylist()))
             if f"{name}_mcse" in piece:
                 errors = map(_text, piece[f"{name}_mcse"].to_pylist())
-                cells.append([f"{text} ({error})" for text, error in zip(texts, errors, strict=True)])
-            else:
-                cells.append(list(texts))
-        widths = [max(width, *map(len, column), 0) for width, column in zip(widths, cells, strict=True)]
-        rows = [*([names] if i == 0 else []), *zip(*cells, strict=True)]
-        yield "".join("  ".join(map(str.rjust, row, widths)) + "\n" for row in rows)
+                texts = [f"{text} ({error})" for text, error in zip(texts, errors, strict=True)]
+            cells.append([name, *texts] if i == 0 else texts)
+        widths = [max(width, *map(len, column)) for width, column in zip(widths, cells, strict=True)]
+        yield "".join("  ".join(map(str.rjust, row, widths)) + "\n" for row in zip(*cells, strict=True))
 
 
 def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, list):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float):
         return f"{value:.4f}" if math.isclose(value, 0, abs_tol=1e-12) or abs(value) >= 5e-5 else f"{value:.0e}"
-    return "-" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    return "-" if value is None else str(value)

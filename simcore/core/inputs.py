@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from itertools import islice
 from typing import Generic, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ def refusal(name: str, allowed: str, value: object, hint: str = "") -> InputErro
     return InputError(f"{name} must be {allowed}, not {quote(value)}. {hint}".strip())
 
 
-def _plain(value: object) -> str:
+def _normalised(value: object) -> str:
     return unicodedata.normalize("NFKC", str(value)).replace("−", "-").strip()
 
 
@@ -54,7 +55,7 @@ class Whole:
 
     def __call__(self, value: object) -> int:
         allowed = f"a whole number from {self.low:,} to {self.high:,}"
-        text = _plain(value)
+        text = _normalised(value)
         if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", text):
             raise refusal(self.name, allowed, value, "Write thousands without a dot.")
         if re.fullmatch(r"[1-9]\d{0,2}([, '’]\d{3})+", text):
@@ -76,7 +77,7 @@ class Real:
     high: float
 
     def __call__(self, value: object) -> float:
-        number = _decimal(_plain(value))
+        number = _decimal(_normalised(value))
         if number is None or not self.low <= float(number) <= self.high:
             raise refusal(self.name, f"a number from {self.low:,g} to {self.high:,g}", value, _comma_hint(value))
         return float(number) + 0.0  # −0 and 0 are one setting
@@ -89,7 +90,7 @@ class Share:
     name: str
 
     def __call__(self, value: object) -> float:
-        text = _plain(value)
+        text = _normalised(value)
         number = _decimal(text.removesuffix("%"))
         if number is not None and number.adjusted() < 3:
             share = float(number / 100 if text.endswith("%") else number)
@@ -99,7 +100,7 @@ class Share:
 
 
 def _comma_hint(value: object) -> str:
-    return "Use a decimal point and no commas." if re.fullmatch(r"-?\d*,\d+%?", _plain(value)) else ""
+    return "Use a decimal point and no commas." if re.fullmatch(r"-?\d*,\d+%?", _normalised(value)) else ""
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Flag:
     name: str
 
     def __call__(self, value: object) -> bool:
-        text = _plain(value).lower()
+        text = _normalised(value).lower()
         if text in ("true", "1", "yes", "on"):
             return True
         if text in ("false", "0", "no", "off"):
@@ -138,7 +139,7 @@ class Choice(Generic[T]):
 
     def __call__(self, value: object) -> T:
         for option in self.options:
-            if str(option).lower() == _plain(value).lower():
+            if str(option).lower() == _normalised(value).lower():
                 return option
         raise refusal(self.name, f"one of {', '.join(map(str, self.options))}", value)
 
@@ -154,12 +155,12 @@ class Several(Generic[T]):
 
     def __call__(self, value: object) -> tuple[T, ...]:
         if isinstance(value, str):
-            text = _plain(value)
+            text = _normalised(value)
             if re.search(r"\d,0\d\d", text):
                 raise refusal(self.name, "a comma list", value, "Commas separate values: write 10000, not 10,000.")
             items: list[object] = [] if text.lower() == "none" else [x for x in re.split("[,;]", text) if x.strip()]
         elif isinstance(value, Iterable):
-            items = [item for item, _ in zip(value, range(self.most + 1), strict=False)]
+            items = list(islice(value, self.most + 1))  # it may be endless
         else:
             items = [value]
         if not self.least <= len(items) <= self.most:

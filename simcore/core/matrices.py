@@ -15,8 +15,8 @@ Array: TypeAlias = NDArray[np.float64]
 DEPENDENT = 1e-12
 SMALL = 16  # above this size BLAS wins, even after rearranging the stack for it
 
-# glibc returns freed memory to the system until it has seen one large block freed. Showing it one spares every later
-# temporary array its page faults, which are a third of a small study's time. The block is never touched.
+# glibc hands freed memory back to the system until one large block has been freed, and keeps it after that. Freeing
+# this untouched block therefore saves later arrays their page faults, which are a third of a small study's time.
 np.empty(16 * 2**20, np.uint8)
 
 
@@ -58,12 +58,12 @@ def solve(lower: Array, vector: Array) -> Array:
     x = np.array(vector, order="C")
     for i, row in enumerate(x):
         row /= lower[i, i]
-        if len(later := x[i + 1 :]):
-            later -= lower[i + 1 :, i] * row
+        if i + 1 < len(x):
+            x[i + 1 :] -= lower[i + 1 :, i] * row
     for i, row in reversed(list(enumerate(x))):
         row /= lower[i, i]
-        if len(earlier := x[:i]):
-            earlier -= lower[i, :i] * row
+        if i > 0:
+            x[:i] -= lower[i, :i] * row
     return x
 
 

@@ -13,14 +13,15 @@ DURATIONS = ("timedelta64", "timedelta")
 MISSING = ("", "na", "n/a", "null", "none")
 
 
-def require(data: pd.DataFrame, name: str) -> pd.Series:
+def column_called(data: pd.DataFrame, name: str) -> pd.Series:
     if name not in data:
         raise InputError(f"The data have no column called {quote(name)}. They have {quote(list(data))}.")
     return data[name]
 
 
 def refuse_gaps(column: pd.Series) -> None:
-    if (gaps := (column.isna() | column.isin([np.inf, -np.inf])).to_numpy()).any():
+    gaps = (column.isna() | column.isin([np.inf, -np.inf])).to_numpy()
+    if gaps.any():
         raise InputError(
             f"{quote(column.name)} is missing or infinite in {which_rows(gaps, column.index)}. "
             "Drop or impute those rows first."
@@ -31,7 +32,7 @@ def which_rows(flags: np.ndarray, index: pd.Index) -> str:
     return f"{flags.sum():,} of the rows, first at {quote(index[flags.argmax()])}"
 
 
-def plain(column: pd.Series) -> pd.Series:
+def with_usual_dtype(column: pd.Series) -> pd.Series:
     """As float64, which does not wrap around as integers do; as dates or durations; or as the categories in use."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.remove_unused_categories()
@@ -59,7 +60,7 @@ def in_days(values: object) -> object:
 
 def numbers(column: pd.Series) -> Array:
     """A column that must hold numbers, which may be written as text. A missing value is NaN."""
-    column = plain(column)
+    column = with_usual_dtype(column)
     if column.dtype == float:
         return column.to_numpy()
     values = np.full(len(column), np.nan)

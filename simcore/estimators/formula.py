@@ -12,7 +12,7 @@ from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.types import ASTNode, Term, Token
 
 from simcore.core.inputs import InputError, quote
-from simcore.estimators.columns import plain, require
+from simcore.estimators.columns import column_called, with_usual_dtype
 
 ALIAS = re.compile(r"\b_column(\d+)_\b")
 SYNTAX = r"""
@@ -25,7 +25,7 @@ SYNTAX = r"""
 """
 
 
-class Names:
+class Aliases:
     """The columns' names, and their aliases."""
 
     def __init__(self, data: pd.DataFrame) -> None:
@@ -33,7 +33,7 @@ class Names:
         self.aliases = {name: f"_column{i}_" for i, name in enumerate(data)}
 
     def alias(self, name: str) -> str:
-        require(self.data, name)
+        column_called(self.data, name)
         return self.aliases[name]
 
     def used(self, code: object) -> list[str]:
@@ -44,7 +44,7 @@ class Names:
         return ALIAS.sub(lambda match: self.names[int(match[1])], str(code))
 
 
-def read_terms(terms: str | Iterable[str], names: Names, barred: Collection[str]) -> list[Term]:
+def read_terms(terms: str | Iterable[str], names: Aliases, barred: Collection[str]) -> list[Term]:
     """The intercept and the terms, in aliases. A dot stands for every column that is not `barred`."""
     if not isinstance(terms, Iterable):
         raise ValueError(f"they must be text or a list, not {quote(terms)}.")
@@ -61,13 +61,13 @@ def read_terms(terms: str | Iterable[str], names: Names, barred: Collection[str]
     for node in reversed(nodes):
         for arg in node.args:
             if isinstance(arg, Token) and arg.kind is Token.Kind.NAME and not ALIAS.fullmatch(arg.token):
-                require(names.data, names.spelled(arg.token))
+                column_called(names.data, names.spelled(arg.token))
         if node.operator.symbol != "+" and len(node.args) == 2:
             _refuse_arithmetic(node, names, barred)
     return list(parser.get_terms_from_ast(tree, context={}).root)
 
 
-def _aliased(text: str, names: Names, barred: Collection[str]) -> str:
+def _aliased(text: str, names: Aliases, barred: Collection[str]) -> str:
     def swap(match: re.Match[str]) -> str:
         if match["caret"]:
             return "**"
@@ -91,12 +91,12 @@ def _arithmetic_power(node: ASTNode | Token) -> ASTNode | Token:
     return node
 
 
-def _refuse_arithmetic(node: ASTNode, names: Names, barred: Collection[str]) -> None:
+def _refuse_arithmetic(node: ASTNode, names: Aliases, barred: Collection[str]) -> None:
     """age*age, end - start and weight/height are arithmetic to a reader, and something else to a formula."""
     left, right = (list(arg.to_terms(context={})) for arg in node.args)
     first, second = (names.spelled(" + ".join(map(str, side))) for side in (left, right))
     symbol = node.operator.symbol
-    if symbol == "/" and first in names.data and _measured(names.data[first]):
+    if symbol == "/" and first in names.data and _holds_amounts(names.data[first]):
         raise InputError(
             f"In a formula / nests terms, and does not divide {quote(first)} by {quote(second)}. "
             "Write I(a / b) for a ratio, or a + a:b to nest."
@@ -108,6 +108,6 @@ def _refuse_arithmetic(node: ASTNode, names: Names, barred: Collection[str]) -> 
         )
 
 
-def _measured(column: pd.Series) -> bool:
+def _holds_amounts(column: pd.Series) -> bool:
     """Whether it holds amounts, and not groups that other terms could be nested in."""
-    return plain(column).dtype == float and column.nunique() > 2
+    return with_usual_dtype(column).dtype == float and column.nunique() > 2

@@ -12,7 +12,7 @@ from simcore.sampling.cells import Cells
 
 NEWTON_STEPS = 25  # a separated fit gains about one unit of log-odds a step, for ever
 CONVERGED = 1e-5  # the last step's root-mean-square change in log-odds; what remains is about its square
-TIE = 1e-8  # a fit of 1 in 20 is at a threshold of 0.05 and not past it, whichever way it was rounded
+TIE = 1e-8  # so that a propensity that equals the bound, such as 1 in 20 and 0.05, never counts as clipped
 LARGEST_LOG_ODDS = 100  # keeps the powers of the weights finite
 
 
@@ -83,8 +83,8 @@ def _newton(count: Array, successes: Array, design: Design) -> Array:
         step = design.predict(solve(design.factor(expected * (1 - chance)), design.total(successes - expected)))
         log_odds += step
         size = np.sqrt(row_dot(step, step) / step.shape[1])
-        if not (going := size > CONVERGED).all():
-            done = size <= CONVERGED
+        going, done = size > CONVERGED, size <= CONVERGED  # a fit that has become NaN is neither
+        if not going.all():
             fitted[active[done]] = log_odds[done]
             if not going.any():
                 break

@@ -9,7 +9,7 @@ from simcore.estimators.average_effect import BOUND
 from simcore.estimators.nuisance import PropensityFit
 
 MANY = 0.1  # a share of the rows that is too large to overlook
-RARE = 0.1  # a chance of being in an arm that is this small a part of the arm's share
+RARE = 0.1  # a row's chance of an arm is rare below this fraction of that arm's share of all rows
 
 
 def usual_bound(n: int) -> float:

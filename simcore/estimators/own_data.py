@@ -11,7 +11,7 @@ from scipy.special import expit
 from simcore.core.inputs import LEVEL, Choice, InputError, quote
 from simcore.core.matrices import Array
 from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, aipw_on_treated, all_estimators, wald
-from simcore.estimators.columns import numbers, refuse_gaps, require, which_rows
+from simcore.estimators.columns import column_called, numbers, refuse_gaps, which_rows
 from simcore.estimators.logistic import logistic
 from simcore.estimators.nuisance import Design, OutcomeDesign, OutcomeFit, PropensityFit, fit_outcome, weights_from
 from simcore.estimators.overlap import MANY, Overlap, unmatched, usual_bound
@@ -94,9 +94,10 @@ def _table(data: pd.DataFrame, treatment: str, outcome: str) -> pd.DataFrame:
         raise InputError(f"{quote(outcome)} cannot be both the treatment and the outcome.")
     data = data.set_axis(list(map(str, data)), axis="columns")
     for name in (treatment, outcome):
-        data[name] = numbers(require(data, name))
+        data[name] = numbers(column_called(data, name))
         refuse_gaps(data[name])
-    if (values := np.unique(data[treatment])).tolist() != [0, 1]:
+    values = np.unique(data[treatment])
+    if values.tolist() != [0, 1]:
         raise InputError(
             f"The treatment {quote(treatment)} must take both 0 and 1 and nothing else, not {quote(values)}."
         )

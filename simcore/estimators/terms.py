@@ -14,13 +14,13 @@ from formulaic.parser.types import Factor, Term
 
 from simcore.core.inputs import InputError, quote
 from simcore.core.matrices import Array
-from simcore.estimators.columns import in_days, plain, refuse_gaps, which_rows
+from simcore.estimators.columns import in_days, refuse_gaps, which_rows, with_usual_dtype
 from simcore.estimators.expression import Expression
-from simcore.estimators.formula import Names, read_terms
+from simcore.estimators.formula import Aliases, read_terms
 
 MOST_TERMS = 1000
 ROUNDING = 1e-11  # what may be left of a column that is a combination of others, relative to their sizes
-WORLDS = ("", " with everyone treated", " with no one treated")
+SCENARIOS = ("", " with everyone treated", " with no one treated")
 
 
 def model_columns(
@@ -30,8 +30,8 @@ def model_columns(
 
     They are made orthonormal, which changes no fitted value and keeps terms such as a year cubed well conditioned.
     """
-    names = Names(data)
-    with _explained(f"Cannot read the {model} model's terms", names):
+    names = Aliases(data)
+    with _as_input_error(f"Cannot read the {model} model's terms", names):
         formula = read_terms(terms, names, barred)
     used = dict.fromkeys(names.used(formula))
     for name in barred:
@@ -40,21 +40,23 @@ def model_columns(
     if treatment is not None and treatment not in used:
         raise InputError(f"The {model} model's terms must include the treatment, {quote(treatment)}.")
 
-    worlds: list[dict[str, pd.Series]] = [{}]
+    scenarios: list[dict[str, pd.Series]] = [{}]
     for name in used:
-        with _explained(f"Cannot read the column {quote(name)}", names):
-            column = plain(data[name])
+        with _as_input_error(f"Cannot read the column {quote(name)}", names):
+            column = with_usual_dtype(data[name])
             refuse_gaps(column)
-        worlds[0][names.alias(name)] = column.reset_index(drop=True)
+        scenarios[0][names.alias(name)] = column.reset_index(drop=True)
     if treatment is not None:
-        worlds += [worlds[0] | {names.alias(treatment): pd.Series(np.full(len(data), a))} for a in (1.0, 0.0)]
-    matrices, owners = _matrices(formula, worlds, names, model, data.index)
-    if len(owners) >= (most := min(len(data), MOST_TERMS)):
+        scenarios += [scenarios[0] | {names.alias(treatment): pd.Series(np.full(len(data), a))} for a in (1.0, 0.0)]
+    matrices, owners = _matrices(formula, scenarios, names, model, data.index)
+    most = min(len(data), MOST_TERMS)
+    if len(owners) >= most:
         raise InputError(f"The {model} model has {len(owners):,} columns, and needs fewer than {most:,}.")
     if treatment is not None:
         observed, all_treated, none_treated = matrices
         gap = np.abs(np.where(data[treatment], all_treated, none_treated) - observed).max(axis=1)
-        if (differs := gap > 1e-8 * np.abs(observed).max(axis=1)).any():
+        differs = gap > 1e-8 * np.abs(observed).max(axis=1)
+        if differs.any():
             raise InputError(
                 f"The {model} model's term {quote(owners[differs.argmax()])} depends on other rows' treatments, so it "
                 "cannot say what treating one row would do. Put the part that should stay fixed in a column of its own."
@@ -63,7 +65,7 @@ def model_columns(
 
 
 @contextmanager
-def _explained(what: str, names: Names) -> Iterator[None]:
+def _as_input_error(what: str, names: Aliases) -> Iterator[None]:
     """Terms are the user's own code, so whatever they raise is bad input."""
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings():
@@ -85,9 +87,9 @@ def _explained(what: str, names: Names) -> Iterator[None]:
 
 
 def _matrices(
-    formula: Sequence[Term], worlds: Sequence[Mapping[str, pd.Series]], names: Names, model: str, index: pd.Index
+    formula: Sequence[Term], scenarios: Sequence[Mapping[str, pd.Series]], names: Aliases, model: str, index: pd.Index
 ) -> tuple[list[Array], list[str]]:
-    """The columns in each world, and each column's term. Formulaic only codes categories and multiplies."""
+    """The columns in each scenario, and each column's term. Formulaic only codes categories and multiplies."""
     expressions: dict[str, Expression] = {}
     looked_up = []
     for term in formula:
@@ -97,17 +99,17 @@ def _matrices(
                 factors.append(factor)
             else:
                 factors.append(Factor(factor.expr, eval_method="lookup"))
-                with _explained(f"Cannot read the {model} model's term {quote(names.spelled(factor))}", names):
+                with _as_input_error(f"Cannot read the {model} model's term {quote(names.spelled(factor))}", names):
                     expressions[factor.expr] = Expression(factor.expr)
         looked_up.append(Term(factors))
 
     coding, matrices = SimpleFormula(looked_up), []
-    for columns, where in zip(worlds, WORLDS, strict=False):
+    for columns, where in zip(scenarios, SCENARIOS, strict=False):
         values = {}
         for code, expression in expressions.items():
-            with _explained(f"Cannot compute the {model} model's term {quote(names.spelled(code))}{where}", names):
+            with _as_input_error(f"Cannot compute the {model} model's term {quote(names.spelled(code))}{where}", names):
                 values[code] = _checked(expression(columns), index)
-        with _explained(f"Cannot compute the {model} model's terms{where}", names):
+        with _as_input_error(f"Cannot compute the {model} model's terms{where}", names):
             matrix = coding.get_model_matrix(pd.DataFrame(index=range(len(index))), context=values, na_action="ignore")
             matrices.append(matrix.to_numpy(float).T)
         coding = matrix.model_spec
@@ -128,7 +130,7 @@ def _checked(value: Any, index: pd.Index) -> Any:
     elif np.ndim(value) == 0 or len(value) != len(index):
         raise ValueError("it does not have one value for each row.")
     elif np.ndim(value) == 1:
-        value = column = in_days(plain(pd.Series(value).sort_index()))
+        value = column = in_days(with_usual_dtype(pd.Series(value).sort_index()))
         if value.dtype == float:
             return value
     else:

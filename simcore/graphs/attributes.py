@@ -21,7 +21,7 @@ ROLES = {
 # Words that are not read, but were surely meant as one that is. To ignore them would change the answer.
 MEANT_AS = {
     **dict.fromkeys(["treatment", "exposed", "intervention"], "exposure"),
-    **dict.fromkeys(["response"], "outcome"),
+    "response": "outcome",
     **dict.fromkeys(["control", "controlled", "conditioned", "covariate"], "adjusted"),
     **dict.fromkeys(["hidden", "unmeasured"], "latent"),
     **dict.fromkeys(["dichotomous", "logistic", "bernoulli"], "binary"),
@@ -41,7 +41,8 @@ def variable_name(text: object) -> str:
 
 def _numbers(name: str, count: int) -> Callable[[str], tuple[float, ...]]:
     def read(text: str) -> tuple[float, ...]:
-        if len(parts := re.split(r"\s*,\s*", text.removesuffix("!"))) != count:
+        parts = re.split(r"\s*,\s*", text.removesuffix("!"))
+        if len(parts) != count:
             raise InputError(
                 f"{name} takes {count} numbers, with decimal points and commas between, not {quote(text)}."
             )
@@ -57,17 +58,11 @@ def _version(text: str) -> None:
         )
 
 
-_SHARED: dict[str, Callable[[str], Any]] = {"pos": _numbers("pos", 2), "label": Text("label", 500), "comment": str}
+_WORDS: dict[str, Callable[[str], Any]] = {"label": Text("label", 500), "comment": str}
 READERS: dict[Owner, dict[str, Callable[[str], Any]]] = {
-    "a variable": {"eps": Real("eps", 1e-12, 1e12), **_SHARED},
-    "an arrow": {"beta": BETA, **_SHARED},
-    "the graph": {
-        "bb": _numbers("bb", 4),
-        "label": _SHARED["label"],
-        "comment": str,
-        "name": variable_name,
-        FORMAT: _version,
-    },
+    "a variable": {"eps": Real("eps", 1e-12, 1e12), "pos": _numbers("pos", 2), **_WORDS},
+    "an arrow": {"beta": BETA, "pos": _numbers("pos", 2), **_WORDS},
+    "the graph": {"bb": _numbers("bb", 4), "name": variable_name, FORMAT: _version, **_WORDS},
 }
 
 

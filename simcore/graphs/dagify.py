@@ -1,7 +1,6 @@
 """ggdag's formulas: `y ~ a + b` for the causes of y, and `a ~~ b` for a hidden common cause."""
 
 import re
-from collections.abc import Iterator
 
 from lark import Token
 
@@ -27,8 +26,7 @@ def read_dagify(draft: Draft, script: Script, call: int) -> list[tuple[Token, Ro
                 refuse_slip("the graph", str(name), None)
             draft.ignored.append(str(name))
         else:
-            for place, link in _formula(draft, argument.value):
-                draft.link(place, link)
+            _read_formula(draft, argument.value)
     return roles
 
 
@@ -36,7 +34,7 @@ def _is_name(token: Token) -> bool:
     return token.type in ("NAME", "STRING") and not token[0].isdigit()
 
 
-def _formula(draft: Draft, tokens: list[Token]) -> Iterator[tuple[Token, Link]]:
+def _read_formula(draft: Draft, tokens: list[Token]) -> None:
     names = list(filter(_is_name, tokens))
     shape = "".join("n" if _is_name(token) else token[0] for token in tokens)
     if not re.fullmatch(r"n~~?n(\+n)*", shape):
@@ -45,4 +43,4 @@ def _formula(draft: Draft, tokens: list[Token]) -> Iterator[tuple[Token, Link]]:
         raise draft.source.error(place, "dagify takes formulas such as y ~ a + b or a ~~ b, with commas between them.")
     effect, *causes = (draft.variable(name, name.strip("`\"'")) for name in names)
     for place, cause in zip(names[1:], causes, strict=True):
-        yield place, Link(cause, effect, both="~~" in shape)
+        draft.link(place, Link(cause, effect, both="~~" in shape))

@@ -34,7 +34,7 @@ class Draft:
         self.arrows: dict[LinkKey, int] = {}  # where each first stands
         self.arrows_read = self.attributes_read = 0
         self.subjects: dict[int, Subject] = {}  # what the statement at each offset is about
-        self.remarks: dict[int, tuple[str, Subject]] = {}  # by offset, from which a subject of None is found
+        self.remarks: dict[int, tuple[str, Subject]] = {}  # by offset. A subject of None is worked out at the end
 
     def variable(self, place: Place, typed: str) -> str:
         with self.source.at(place):
@@ -115,10 +115,10 @@ class Draft:
                     subject = self.subjects[places[after - 1]]
                 else:
                     subject = self.subjects[places[after]] if after < len(places) else END
-            comments += [Comment(line, subject, beside) for line in map(_plain, text.splitlines()) if line]
+            comments += [Comment(line, subject, beside) for line in map(_printable, text.splitlines()) if line]
         return tuple(comments)
 
 
-def _plain(line: str) -> str:
+def _printable(line: str) -> str:
     """dagitty refuses control characters, even in quotes."""
     return " ".join("".join(" " if letter < " " or letter == "\x7f" else letter for letter in line).split())

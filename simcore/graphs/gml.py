@@ -46,7 +46,8 @@ def read_gml(draft: Draft, text: str) -> None:
         raise draft.source.error(error.pos_in_stream or 0, problem) from None
     if others:
         raise draft.source.error(others[0][0], "this stands outside the brackets of 'graph'.")
-    if "directed" not in (options := _attributes(graph)) or options["directed"].value != "1":
+    options = _attributes(graph)
+    if "directed" not in options or options["directed"].value != "1":
         raise draft.source.error(start, "this graph's edges have no direction. A causal graph in GML has: directed 1.")
 
     def take(place: Token, attributes: dict[str, Attribute], key: str) -> str:

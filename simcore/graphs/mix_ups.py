@@ -37,7 +37,7 @@ def wraps_line(chain: Chain, arrow: int) -> bool:
     return isinstance(left, Token) and isinstance(right, Token) and left.line != right.line
 
 
-def _shown(operand: Token | Group) -> str:
+def _spelled(operand: Token | Group) -> str:
     return "…" if isinstance(operand, Group) else str(operand)
 
 
@@ -51,7 +51,7 @@ def _check_comma(draft: Draft, first: Chain, comma: Token, second: Chain, graphv
     left, right = first.operands[-1], second.operands[0]
     if (first.lone and second.lone) or (first.bracketed and not (first.arrows and second.lone)):
         return
-    group = f"{{{_shown(left)} {_shown(right)}}}"
+    group = f"{{{_spelled(left)} {_spelled(right)}}}"
     if not (first.arrows and second.arrows) or (graphviz and left != right):
         raise draft.source.error(
             comma, f"a comma (,) does not make a list. Put the names in braces, {group}, or end the statement with ;."
@@ -78,7 +78,7 @@ def _refuse_roles_without_brackets(draft: Draft, statements: list[Statement], li
         inside = second.lone.statements if isinstance(second.lone, Group) else [second]
         flag = inside[0].lone if inside and isinstance(inside[0], Chain) else None
         if isinstance(flag, Token) and word(flag) in FLAG_WORDS and flag not in linked:
-            example = f"{_shown(first.operands[-1])} [{flag}]"
+            example = f"{_spelled(first.operands[-1])} [{flag}]"
             raise draft.source.error(flag, f"a role goes in square brackets, on a line of its own: {example}.")
 
 

@@ -59,8 +59,8 @@ class StructuralModel:
                 if count > 1:
                     raise InputError(f"The model has {quote(name)} more than once.")
         for arrow in self.arrows:
-            self.node(arrow.source), self.node(arrow.target)
-        _ = self.order
+            _ = self.node(arrow.source), self.node(arrow.target)  # refuses a name that is no node's
+        _ = self.order  # refuses a cycle
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -86,11 +86,9 @@ class StructuralModel:
     @cached_property
     def order(self) -> tuple[Node, ...]:
         """The nodes, causes before their effects."""
-        sorter = graphlib.TopologicalSorter(
-            {name: [parent for parent, _ in pairs] for name, pairs in self.parents.items()}
-        )
+        causes = {name: [parent for parent, _ in pairs] for name, pairs in self.parents.items()}
         try:
-            return tuple(map(self.node, sorter.static_order()))
+            return tuple(map(self.node, graphlib.TopologicalSorter(causes).static_order()))
         except graphlib.CycleError as error:
             raise CycleError(error.args[1]) from None
 

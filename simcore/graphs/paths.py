@@ -44,7 +44,8 @@ def biasing_path(edges: Iterable[Edge], term: str, outcome: str, adjusted: Colle
         path = queue.popleft()
         here = path.nodes[-1]
         for node, along in steps[here]:
-            if node == term or (path.forward and (path.forward[-1] and not along) != (here in adjusted)):
+            collider = here != term and path.forward[-1] and not along
+            if node == term or (here != term and collider != (here in adjusted)):
                 continue
             longer = Path((*path.nodes, node), (*path.forward, along))
             causal = all(longer.forward)

@@ -30,7 +30,8 @@ def read_graph(
     given: dict[Role, str | Sequence[str] | None] = {"exposure": exposure, "outcome": outcome, "adjusted": adjust}
     if holders := {role: names_in(diagram, names) for role, names in given.items() if names is not None}:
         diagram = reassigned(diagram, holders)
-    return replace(diagram, notes=(*diagram.notes, *notes)) if (notes := _about_names(diagram)) else diagram
+    notes = _about_names(diagram)
+    return replace(diagram, notes=(*diagram.notes, *notes)) if notes else diagram
 
 
 def _as_written(source: Source) -> Diagram:

@@ -12,10 +12,9 @@ MOST_LISTED = 12
 
 
 def variable_called(diagram: Diagram, name: str) -> Variable:
-    for variable in diagram.variables:
-        if variable.name == name:
-            return variable
     names = [variable.name for variable in diagram.variables]
+    if name in names:
+        return diagram.variables[names.index(name)]
     spellings = {other.casefold(): other for other in names}
     if close := difflib.get_close_matches(name.casefold(), spellings, 1):
         hint = f"Did you mean {quote(spellings[close[0]])}?"

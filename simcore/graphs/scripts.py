@@ -46,7 +46,8 @@ class Script:
             return None
         found = {i for i, token in enumerate(self.tokens) if token.type == "STRING" and _GRAPH_STRING.match(token)}
         found.update(self.calls("dagify"))
-        for call in (calls := self.calls("dagitty", "as.dagitty")):
+        calls = self.calls("dagitty", "as.dagitty")
+        for call in calls:
             first = call + (4 if self.tokens[call + 2 : call + 4] == ["x", "="] else 2)
             if first < len(self.tokens) and self.tokens[first].type == "STRING":
                 found.add(first)
@@ -64,14 +65,15 @@ class Script:
     def graph_text(self, index: int) -> str:
         """The script with everything blanked but its comments and the inside of this string."""
         string = self.tokens[index]
-        opening = string[: len(string) - len(string.lstrip("r"))] + _quote_of(string)
-        start, end = offset(string) + len(opening), offset(string) + len(string) - len(_quote_of(string))
+        bare = string.removeprefix("r")
+        mark = bare[:3] if bare[:3] in ('"""', "'''") else bare[0]
+        start, end = offset(string) + string.index(mark) + len(mark), offset(string) + len(string) - len(mark)
         after = self.tokens[index + 1 : index + 2]
         # People paste pos="1,2" between R's own double quotes, which ends the string too soon.
-        if (after and after[0].type == "NAME" and offset(after[0]) == end + 1) or after[:1] == ["-"]:
-            closing = re.compile(rf"{_quote_of(string)}\s*\)").search(self.text, end)
+        if (after and after[0].type == "NAME" and offset(after[0]) == end + 1) or after == ["-"]:
+            closing = re.compile(rf"{mark}\s*\)").search(self.text, end)
             end = closing.start() if closing else end
-        if end < start or not self.text.startswith(_quote_of(string), end):
+        if end < start or not self.text.startswith(mark, end):
             raise self.source.error(string, "this quotation mark is never closed.")
         if after == ["+"] or self.tokens[max(index - 2, 0)] in ("paste", "paste0", "sprintf", "glue"):
             raise self.source.error(
@@ -81,7 +83,7 @@ class Script:
         for comment in self.comments:
             kept[offset(comment) : offset(comment) + len(comment)] = comment
         lines = self.text[start:end].split("\n")
-        kept[start:end] = "\n".join(_unescaped(line, _quote_of(string)[0]).ljust(len(line)) for line in lines)
+        kept[start:end] = "\n".join(_unescaped(line, mark[0]).ljust(len(line)) for line in lines)
         return "".join(kept)
 
     def arguments(self, call: int) -> list[Argument]:
@@ -119,11 +121,6 @@ class Script:
             if not depth:
                 return tokens
         raise self.source.error(self.tokens[start], "the ( on this line is never closed.")
-
-
-def _quote_of(string: str) -> str:
-    string = string.removeprefix("r")
-    return string[:3] if string[:3] in ('"""', "'''") else string[0]
 
 
 def _unescaped(line: str, quote: str) -> str:

@@ -55,10 +55,8 @@ def _unfinished(before: list[Token], found: Token) -> Slip | None:
     if last.type != "ARROW":
         return None
     if found == "[":
-        return (
-            found,
-            "an arrow cannot point at a [. A group goes in braces, X -> {A B}, and [beta=0.5] after both ends.",
-        )
+        problem = "an arrow cannot point at a [. A group goes in braces, X -> {A B}, and [beta=0.5] after both ends."
+        return found, problem
     if found.type == "ARROW":
         return last, f"{quote(f'{last} {found}')} is not one arrow, and has no name in the middle. {_ARROWS}"
     return (last, f"the arrow {last} points at nothing. Put a name after it, or take it out.") if stops else None
@@ -70,8 +68,10 @@ def _unmatched(source: Source, before: list[Token], found: Token) -> Slip | None
     for token in before:
         if token in CLOSERS:
             opened.append(token)
-        elif token in CLOSERS.values() and (start := opened.pop()) == "{" and start.line != token.line:
-            spans.append((start, token))
+        elif token in CLOSERS.values():
+            start = opened.pop()
+            if start == "{" and start.line != token.line:
+                spans.append((start, token))
     inside = opened[-1] if opened else _NOTHING
     same_line = bool(inside and found) and source.line(inside) == source.line(found)
 

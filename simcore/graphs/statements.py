@@ -59,10 +59,8 @@ def _unwrap(draft: Draft, statements: list[Statement]) -> tuple[str, list[Statem
         for outside in statements[:first] + statements[i + (3 if name else 2) :]:
             if not isinstance(outside, Token):
                 place = outside.place if isinstance(outside, Attribute) else place_of(outside.operands[0])
-                raise draft.source.error(
-                    place,
-                    f"this stands outside the braces of {quote(kind)}. Look for a }} too many, or move it inside.",
-                )
+                problem = f"this stands outside the braces of {quote(kind)}. Look for a }} too many, or move it inside."
+                raise draft.source.error(place, problem)
         if name and unquote(name).strip():
             draft.option(Attribute(name, "name", unquote(name)))
         return kind, group.statements
@@ -127,7 +125,8 @@ class _Reader:
             arrow = chain.arrows[-1]
             raise self.source.error(arrow, f"the arrow {arrow} lacks a name on its line. Add one, or take it out.")
         for arrow, (left, right) in zip(chain.arrows, pairwise(operands), strict=True):
-            if not (shape := re.fullmatch(r"(<?)[-=]+(>?)", arrow.translate(_ARROWS))) or not any(shape.groups()):
+            shape = re.fullmatch(r"(<?)[-=]+(>?)", arrow.translate(_ARROWS))
+            if not shape or not any(shape.groups()):
                 raise self.source.error(arrow, f"the edge {quote(str(arrow))} is not supported. Use ->, <- or <->.")
             if not left or not right:
                 raise self.source.error(arrow, "this arrow joins an empty group.")

@@ -46,8 +46,8 @@ class Dag:
         route open, and none is on or below a causal path. `direct` when only the second part fails."""
         others, causal = [other for other in terms if other != term], self.on_causal_paths(term, outcome)
         path = biasing_path(self.edges, term, outcome, set(others))
-        kind: Kind = "biased" if path else "total" if reachable(self.children, causal).isdisjoint(others) else "direct"
-        return Verdict(kind, path, tuple(other for other in others if other in causal))
+        unbiased: Kind = "total" if reachable(self.children, causal).isdisjoint(others) else "direct"
+        return Verdict("biased" if path else unbiased, path, tuple(other for other in others if other in causal))
 
     def minimal_sets(self, term: str, outcome: str, observed: Collection[str]) -> tuple[list[list[str]], bool]:
         """The minimal adjustment sets for the term's total effect, smallest first, and whether there are more.
@@ -69,16 +69,18 @@ class Dag:
                 near[neighbour] = (near[neighbour] | neighbours) - {node}
 
         def separator(blocked: set[str]) -> tuple[int, list[str]]:
-            """The part of `blocked` that the outcome's side of the graph touches."""
+            """The part of `blocked` that the outcome's side of the graph touches, after its size for the heap."""
             side = reachable(near, [outcome], avoiding=blocked)
-            return len(found := sorted(node for node in blocked if not near[node].isdisjoint(side))), found
+            found = sorted(node for node in blocked if not near[node].isdisjoint(side))
+            return len(found), found
 
         if outcome in near[term]:
             return [], False
         waiting, sets = [separator(near[term])], list[list[str]]()
         seen = {tuple(waiting[0][1])}
         while waiting and len(sets) < MOST_SETS:
-            sets.append(current := heapq.heappop(waiting)[1])
+            _, current = heapq.heappop(waiting)
+            sets.append(current)
             for node in current:  # push the separator past this node, towards the outcome
                 if len(seen) <= MOST_SETS and outcome not in near[node]:
                     pushed = separator(near[node].union(current))

@@ -41,7 +41,7 @@ class Draw:
 
 
 def _digest(seat: str) -> str:
-    """A seat's name admits its owner, so only a digest is stored."""
+    """Anyone who knew a seat's name could act as its owner, so only a digest is stored."""
     return hashlib.sha256(seat.encode(errors="replace")).hexdigest()
 
 
@@ -148,7 +148,8 @@ class Room:
             if not (current := _current(db)) or current.id != round_.id or current.revealed:
                 raise InputError("That round has closed.")
             taken = {row[0] for row in db.execute("SELECT number FROM draws WHERE round = ?", [round_.id])}
-            if (number := next((free for free in range(1, SEATS + 1) if free not in taken), None)) is None:
+            number = next((free for free in range(1, SEATS + 1) if free not in taken), None)
+            if number is None:
                 raise InputError(f"This round is full, with {SEATS:,} draws.")
             row = round_.id, _digest(seat), number, nickname, expects_hit, json.dumps(round_.plan.result(number))
             db.execute("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?)", row)

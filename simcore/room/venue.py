@@ -31,19 +31,16 @@ def join_link(typed: str, port: int | None, base: str = "") -> str:
     if is_loopback(host) or (address and address.is_unspecified):
         raise InputError(f"{quote(host)} means “this device”, so a student's phone would look for the room on itself.")
     named = re.fullmatch(r"[\w.-]+", host) and not re.fullmatch(r"[\d.]+", host)
-    if (
-        parts.scheme not in ("http", "https")
-        or parts.username
-        or len(text) > 200
-        or not (named or str(address) == host)
-    ):
+    good_host = named or str(address) == host
+    if parts.scheme not in ("http", "https") or parts.username or len(text) > 200 or not good_host:
         raise InputError(
             f"{quote(typed)} is not an address. It should look like 192.168.1.20, or https://lab.example.org."
         )
     path = "" if bare and re.fullmatch(r"/\d+", parts.path) else parts.path.rstrip("/").removesuffix("/room")
     if not URL_PATH.fullmatch(path):
         raise InputError(f"The path {quote(path)} has characters that a link cannot hold.")
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{port}' if port else ''}{path or base}/room"
+    server = (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
+    return f"{parts.scheme}://{server}{path or base}/room"
 
 
 def results_will_vanish(mounts: Path = Path("/proc/self/mountinfo")) -> bool:

@@ -46,7 +46,7 @@ class Access:
         if 0 < len(self.chosen) < SHORTEST_KEY:
             raise InputError(f"{KEY_VARIABLE} must have at least {SHORTEST_KEY} characters.")
         self.key = self.chosen or "-".join(secrets.token_hex(2) for _ in range(4))
-        self.proxied = False  # stays set, so that one honest visitor through a proxy locks the door on forged ones
+        self.proxied = False  # never reset: once one request has come through a proxy, later ones may be hiding that
         self.hosts: set[str] = set()
 
     def announcement(self) -> str:
@@ -59,8 +59,7 @@ class Access:
 
     def admit(self, seat: str, typed: str) -> bool:
         typed = typed.strip() if self.chosen else typed.strip().lower()
-        if right := bool(seat) and hmac.compare_digest(
-            typed.encode(errors="replace"), self.key.encode(errors="replace")
-        ):
+        right = bool(seat) and hmac.compare_digest(typed.encode(errors="replace"), self.key.encode(errors="replace"))
+        if right:
             self.hosts.add(seat)
         return right

@@ -59,14 +59,14 @@ def cached(request: object, compute: Callable[[], pa.Table], label: str = "") ->
         return compute()
     folder = home() / "results"
     key = hashlib.sha256(f"{code_version()} {label} {request!r}".encode()).hexdigest()
-    with _forgiving(folder):
+    with _ignoring_faults(folder):
         stored = _open(folder).get(key)
-        if stored and stored[:32] == _seal(key, stored[32:]):
+        if stored and stored[:32] == _checksum(key, stored[32:]):
             return pa.ipc.open_stream(stored[32:]).read_all()
     table = compute()
-    with _forgiving(folder):
+    with _ignoring_faults(folder):
         payload = as_bytes(table)
-        _open(folder).set(key, _seal(key, payload) + payload)
+        _open(folder).set(key, _checksum(key, payload) + payload)
     return table
 
 
@@ -90,8 +90,8 @@ def code_version() -> str:
     return digest.hexdigest()
 
 
-def _seal(key: str, payload: bytes) -> bytes:
-    """A checksum: damaged bytes can still be a valid table of wrong numbers."""
+def _checksum(key: str, payload: bytes) -> bytes:
+    """Damaged bytes can still be a valid table, of wrong numbers."""
     return hashlib.sha256(key.encode() + payload).digest()
 
 
@@ -109,7 +109,7 @@ def _open(folder: Path) -> diskcache.Cache:
 
 
 @contextmanager
-def _forgiving(folder: Path) -> Iterator[None]:
+def _ignoring_faults(folder: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:

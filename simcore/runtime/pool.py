@@ -15,7 +15,7 @@ GRACE = 0.5  # seconds that an abandoned task runs on. It may finish, or be aske
 
 
 class Pool:
-    """A thread tends each worker. A function with a parameter called `progress` is given one."""
+    """Each worker has a thread that waits on it. A function with a parameter called `progress` is given one."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Pool:
         self._workers: dict[Slot, Worker] = {}
         self._lock, self._closed = threading.Lock(), False
         self._wake = {slot: threading.Condition(self._lock) for slot in self._schedule.slots}
-        self._threads = [threading.Thread(target=self._tend, args=[slot], daemon=True) for slot in self._wake]
+        self._threads = [threading.Thread(target=self._run_slot, args=[slot], daemon=True) for slot in self._wake]
 
     def __enter__(self) -> Self:
         for thread in self._threads:
@@ -88,27 +88,27 @@ class Pool:
         del self._tasks[task.key]
         task.future.cancel()
 
-    def _tend(self, slot: Slot) -> None:
+    def _run_slot(self, slot: Slot) -> None:
         while not self._closed:
             if slot.role.standby and slot not in self._workers:
-                self._stand_by(slot)
+                self._start_early(slot)
             with self._lock:
                 self._wake[slot].wait_for(lambda: slot.task or self._closed, slot.role.idle_life)
                 task = None if self._closed else slot.task
-            outcome = self._run(slot, task) if task else None
+            outcome = self._run_task(slot, task) if task else None
             if outcome is None:
-                self._dismiss(slot)
+                self._stop_worker(slot)
             if task:
                 with self._lock:
-                    self._settle(slot, task, outcome)
+                    self._record(slot, task, outcome)
             del task, outcome  # an idle thread must not keep a large result alive
-        self._dismiss(slot)
+        self._stop_worker(slot)
 
-    def _stand_by(self, slot: Slot) -> None:
+    def _start_early(self, slot: Slot) -> None:
         try:
             self._worker(slot).await_ready()
         except WorkerDied:
-            self._dismiss(slot)  # the next task tries again, and has someone to tell
+            self._stop_worker(slot)  # the next task starts another, and its visitor is told if that dies too
         slot.starting = False
 
     def _worker(self, slot: Slot) -> Worker:
@@ -118,13 +118,13 @@ class Pool:
                 self._workers[slot] = worker
         return self._workers[slot]
 
-    def _dismiss(self, slot: Slot) -> None:
+    def _stop_worker(self, slot: Slot) -> None:
         with self._lock:
             worker, slot.starting = self._workers.pop(slot, None), slot.role.standby
         if worker:
             worker.kill()
 
-    def _run(self, slot: Slot, task: Task) -> Report | None:
+    def _run_task(self, slot: Slot, task: Task) -> Report | None:
         """The task's result or error, or None if it was cut short."""
         wanted = started = time.monotonic()
         try:
@@ -151,7 +151,7 @@ class Pool:
             return Report("error", error)
         return None
 
-    def _settle(self, slot: Slot, task: Task, outcome: Report | None) -> None:
+    def _record(self, slot: Slot, task: Task, outcome: Report | None) -> None:
         self._schedule.release(slot)
         if task.deaths >= MOST_DEATHS:
             outcome = Report("error", WorkerDied())

@@ -58,7 +58,7 @@ def _read(path: Path) -> str:
         return ""
 
 
-def give_way(niceness: int) -> None:
+def lower_priority(niceness: int) -> None:
     if sys.platform != "win32":
         os.nice(niceness)
     elif niceness:

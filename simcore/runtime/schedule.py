@@ -64,18 +64,18 @@ class Schedule:
         """Give waiting tasks to free slots, which it returns, and evict long tasks that are in a shorter one's way."""
         given = []
         free = sorted((slot for slot in self.slots if slot.task is None), key=lambda slot: slot.starting)
-        misused = [slot for slot in self.slots if slot.task and slot.task.long and "long" not in slot.role.takes]
-        misused.sort(key=lambda slot: (not slot.evicted, slot.task is not None and HOST in slot.task.visitors))
+        evictable = [slot for slot in self.slots if slot.task and slot.task.long and "long" not in slot.role.takes]
+        evictable.sort(key=lambda slot: (not slot.evicted, slot.task is not None and HOST in slot.task.visitors))
         for task in sorted(self.waiting, key=self._rank):
-            if not free and not misused:
+            if not free and not evictable:
                 break
             if slot := next((slot for slot in free if self._suits(slot.role, task)), None):
                 free.remove(slot)
                 self.waiting.remove(task)
                 slot.task, task.running = task, True
                 given.append(slot)
-            elif slot := next((slot for slot in misused if self._suits(slot.role, task)), None):
-                misused.remove(slot)
+            elif slot := next((slot for slot in evictable if self._suits(slot.role, task)), None):
+                evictable.remove(slot)
                 slot.evicted = True
         return given
 

@@ -16,11 +16,11 @@ from typing import Any, Literal, NamedTuple
 
 import psutil
 
-from simcore.runtime.processes import LEAN, end_with_parent, give_way
+from simcore.runtime.processes import LEAN, end_with_parent, lower_priority
 
-BEAT = 0.05  # seconds between reports on a running call
+REPORT_GAP = 0.05  # seconds between reports on a running call
 
-_starting = threading.Lock()  # a process forked during another's start would hold that one's pipe open
+_start_lock = threading.Lock()  # a process forked during another's start would hold that one's pipe open
 
 
 class WorkerDied(OSError):
@@ -41,7 +41,7 @@ class Worker:
 
     def __init__(self, context: Any, niceness: int, preload: Sequence[str]) -> None:
         os.environ.update(LEAN)
-        with _starting:
+        with _start_lock:
             self._pipe, far_end = context.Pipe()
             with far_end:
                 self._child = context.Process(target=_serve, args=(far_end, niceness, preload), daemon=True)
@@ -59,7 +59,7 @@ class Worker:
             self._ready = True
 
     def call(self, function: Callable[..., Any], arguments: Sequence[Any]) -> Iterator[Report]:
-        """Reports at least every BEAT, until a result or an error. To stop listening before that, `kill`."""
+        """Reports at least every REPORT_GAP, until a result or an error. To stop listening before that, `kill`."""
         request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
         self.await_ready()
         self._cpu_at_call = self._cpu()
@@ -67,7 +67,7 @@ class Worker:
             self._pipe.send_bytes(request)
         except OSError as error:
             raise WorkerDied from error
-        while (report := self._receive(BEAT)).kind not in ("result", "error"):
+        while (report := self._receive(REPORT_GAP)).kind not in ("result", "error"):
             yield report
         yield report._replace(size=len(request) + report.size)
 
@@ -103,7 +103,7 @@ class Worker:
 def _serve(pipe: Connection, niceness: int, preload: Sequence[str]) -> None:
     gc.freeze()  # or the collector would write to, and so copy, the pages shared with the parent
     end_with_parent()
-    give_way(niceness)
+    lower_priority(niceness)
     for name in preload:
         import_module(name)
     with contextlib.suppress(EOFError, OSError):  # the parent has gone
@@ -117,7 +117,7 @@ def _answer(pipe: Connection, request: bytes) -> bytes:
 
     def progress(share: float) -> None:
         nonlocal reported
-        if time.monotonic() > reported + BEAT:
+        if time.monotonic() > reported + REPORT_GAP:
             reported = time.monotonic()
             pipe.send(Report("progress", min(share, 1)))
 

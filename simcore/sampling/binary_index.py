@@ -34,7 +34,8 @@ def partial_moments(centre: Array, slope: Array) -> Array:
     np.exp(odds_against, out=odds_against)
     odds_against += 1
     moments = (_T_WEIGHTS * _T ** np.arange(5)[:, None]) @ np.reciprocal(odds_against, out=odds_against)
-    if (steep := slope > STEEP).any():
+    steep = slope > STEEP
+    if steep.any():
         cut = (_LOGISTIC[:, None] - centre[steep]) / slope[steep]
         tail, density = ndtr(-cut), np.exp(-(cut**2) / 2) / np.sqrt(2 * np.pi)
         tails = [tail, density, tail + cut * density, (cut**2 + 2) * density, 3 * tail + cut * (cut**2 + 3) * density]
@@ -101,9 +102,8 @@ class IndexSampler:
         """Mean, variance, skewness and kurtosis of t within each arm, each (arm, worlds)."""
         # An arm too rare to occur gets the normal's moments, which keeps the arithmetic finite.
         share = self.index.moments[0]
-        _, m1, m2, m3, m4 = np.where(share > 1e-13, self.index.moments, _NORMAL_MOMENTS[:, None, None]) / np.where(
-            share > 1e-13, share, 1
-        )
+        within_arm = self.index.moments / np.maximum(share, 1e-13)
+        _, m1, m2, m3, m4 = np.where(share > 1e-13, within_arm, _NORMAL_MOMENTS[:, None, None])
         variance = m2 - m1**2
         third = m3 - m1 * (3 * m2 - 2 * m1**2)
         fourth = m4 - m1 * (4 * m3 - m1 * (6 * m2 - 3 * m1**2))

@@ -19,7 +19,7 @@ class SharedChiSquares:
 
     def __init__(self, normals: Array, block: Block) -> None:
         self.normals, self.block = normals, block
-        self.bar = -block.stream(Purpose.ACCEPT).standard_exponential(normals.T.shape).T - normals**2 / 2
+        self.thresholds = -block.stream(Purpose.ACCEPT).standard_exponential(normals.T.shape).T - normals**2 / 2
 
     def draw(self, df: Array) -> Array:
         """`df` is (count,). Zero degrees of freedom give zero."""
@@ -27,7 +27,7 @@ class SharedChiSquares:
         root = np.maximum(1 + self.normals / np.sqrt(9 * d), 1e-100)
         cube = root * root * root
         draws = 2 * d * cube
-        rejected = (self.bar >= d * (1 - cube + np.log(cube))) | (df[:, None] < 2)
+        rejected = (self.thresholds >= d * (1 - cube + np.log(cube))) | (df[:, None] < 2)
         if rejected.any():
             replicate, row = np.nonzero(rejected.T)
             draws[row, replicate] = self.block.stream(Purpose.REDRAW, int(df[0])).gamma(df[row] / 2, 2)

@@ -11,33 +11,23 @@ from simcore.sampling.streams import Block, Purpose, stream
 CHUNK = 16_384  # rows held at once
 
 
-def apply_equations(model: StructuralModel, world: Array, values: Array, thresholds: Array) -> Array:
-    """Turn standard normal noise (nodes, rows) into the nodes' values, in place.
-
-    A binary node is 1 where its log-odds exceed its standard logistic threshold, (binary nodes, rows).
-    """
-    for node in model.order:
-        value = values[model.position[node.name]]
-        value *= node.noise_sd
-        value += node.intercept
-        for parent, arrow in model.parents[node.name]:
-            value += world[arrow] * values[model.position[parent]]
-        if node.binary:
-            value[:] = value > thresholds[model.binary_nodes.index(node)]
-    return values
-
-
 def draw_rows(model: StructuralModel, world: Array, n: int, seed: int, replicate: int) -> Iterator[Array]:
     """One replicate's rows in chunks (nodes, rows). A larger n keeps the rows of a smaller one and adds to them."""
-    noise, thresholds = stream(seed, Purpose.ROW_NOISE, replicate), stream(seed, Purpose.ROW_THRESHOLD, replicate)
+    noise_rng = stream(seed, Purpose.ROW_NOISE, replicate)
+    threshold_rng = stream(seed, Purpose.ROW_THRESHOLD, replicate)
     for start in range(0, n, CHUNK):
         rows = min(CHUNK, n - start)
-        yield apply_equations(
-            model,
-            world,
-            noise.standard_normal((rows, len(model.nodes))).T.copy(),
-            thresholds.logistic(size=(rows, len(model.binary_nodes))).T,
-        )
+        values = noise_rng.standard_normal((rows, len(model.nodes))).T.copy()
+        thresholds = threshold_rng.logistic(size=(rows, len(model.binary_nodes))).T
+        for node in model.order:
+            value = values[model.position[node.name]]  # a view, so the node's noise becomes its value in place
+            value *= node.noise_sd
+            value += node.intercept
+            for parent, arrow in model.parents[node.name]:
+                value += world[arrow] * values[model.position[parent]]
+            if node.binary:  # it is 1 where its log-odds exceed a standard logistic threshold
+                value[:] = value > thresholds[model.binary_nodes.index(node)]
+        yield values
 
 
 def cross_products_of(chunks: Iterator[Array]) -> Array:

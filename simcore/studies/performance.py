@@ -55,7 +55,7 @@ class Usable:
 
     def having(self, mask: NDArray[np.bool_]) -> "Usable":
         """Those of them that a second mask keeps."""
-        return Usable(self.mask & mask) if (self.mask > mask).any() else self
+        return Usable(self.mask & mask) if (self.mask > mask).any() else self  # > finds any that it would drop
 
     def mean(self, values: NDArray) -> Array:
         return np.where(self.mask, values, 0.0).sum(axis=-1) / self.size
