@@ -222,11 +222,9 @@ def test_a_refreshing_page_can_show_progress_for_a_slow_report(stan, home):
         async with visit(url, "exact-study") as visitor:
             await visitor.act({"run": job})
             visitor.elements.clear()
-            await asyncio.sleep(2)
-            await visitor.act(fragment=next(iter(visitor.polls)))
-            assert any(
-                element.HasField("progress") and "imulati" in element.progress.text for element in visitor.elements
-            )
+            async with asyncio.timeout(60):  # a refresh that comes too soon is given the last report again
+                while not any("imulati" in element.progress.text for element in visitor.elements):
+                    await visitor.act(fragment=next(iter(visitor.polls)))
             assert visitor.errors == []
 
     with harness.server(home, [sys.executable, "-c", impatient, "--port"]) as server:
