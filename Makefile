@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run stan test lint bench image wine requirements
+.PHONY: run stan quick test lint bench image wine requirements
 
 run: $(VENV)/.run  ## start the dashboard; pass options as ARGS="--port 9000"
 	$(BIN)/nuisance-lab $(ARGS)
@@ -10,7 +10,10 @@ run: $(VENV)/.run  ## start the dashboard; pass options as ARGS="--port 9000"
 stan: $(VENV)/.run  ## set up Stan for the exact study
 	$(BIN)/nuisance-lab install-stan
 
-test: $(VENV)/.browser  ## run the tests; choose some with ARGS="-k cache"
+quick: $(VENV)/.dev  ## run the tests that need no browser, server or Stan, in under a minute
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m "not slow" $(ARGS)
+
+test: $(VENV)/.browser  ## run all the tests; choose some with ARGS="-k cache"
 	-$(BIN)/nuisance-lab install-stan --rowwise
 	$(BIN)/pytest $(ARGS)
 

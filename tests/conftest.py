@@ -5,10 +5,16 @@ import pytest
 from hypothesis import settings
 
 from simcore.stan import toolchain
+from tests.tiers import is_slow
 
 os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())  # where `make test` put it, whatever each test's home
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_itemcollected(item):
+    if is_slow(item):
+        item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)
