@@ -150,7 +150,7 @@ def thumbnail(lesson: Lesson) -> Markup:
     values = lesson.opening | {box.setting: True for box in lesson.boxes}
     screen = first_screen(lesson, lesson.study_for(values))
     if lesson.picture_on_card and screen.picture:
-        return screen.picture.at(values)
+        return PARTS.inert(screen.picture.at(values))
     summary, slider = screen.summary(), lesson.slider.setting
     cells = pd.concat(lesson.cells(summary, values | {slider: stop}) for stop in screen.stops).dropna(subset="coverage")
     x = np.interp(np.log(cells[slider]), np.log([screen.stops[0], screen.stops[-1]]), [0, 200])

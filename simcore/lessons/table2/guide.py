@@ -30,7 +30,7 @@ STEPS = (
         lambda c: (c.limit_abs_error == 0).sum(),
         lambda c: (
             f"Only X's. Over many such datasets its interval contains the truth {percent(c.coverage['X'])} of the "
-            f"time, and no other row's more than {percent(c.coverage.drop('X').max())}."
+            f"time. The best of the other rows manages {percent(c.coverage.drop('X').max())}."
         ),
         tab="dataset",
     ),
