@@ -204,7 +204,7 @@ def test_the_server_keeps_to_one_of_two_cores_and_its_workers_keep_both(stan, ho
     both = sorted(allowed_cores())[:2]
     with harness.server(home, ["taskset", "-c", ",".join(map(str, both)), *harness.DASHBOARD]) as server:
         process = psutil.Process(server.process.pid)
-        (forkserver,) = (child for child in process.children() if child.children())
+        (forkserver,) = until(lambda: [child for child in process.children() if child.children()])
         for each in [*forkserver.children(), forkserver]:
             each.kill()
         together(server.url, 4, "table2", {}, own_seeds=True)
