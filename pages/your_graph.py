@@ -15,15 +15,14 @@ from simcore.ui.work import compute
 
 
 def simulation(page: LessonPage) -> None:
-    control(view, "against")
+    drawn, terms, replicates = len(page.screen.panels), len(page.study.panels), page.study.replicates
+    with st.container(key="graph-against", gap=None):
+        control(view, "against")
+        if drawn < terms:
+            st.caption(f"The charts show {drawn} of the {terms} terms. Open another's verdict to see it.")
+        if replicates < LESSON.replicates(page.values):
+            st.caption(f"This graph is costly, so the page runs {replicates:,} replicates. The command runs more.")
     page.first_screen(picture=False)
-    if len(page.screen.panels) < len(page.study.panels):
-        counts = f"{len(page.screen.panels)} of the {len(page.study.panels)}"
-        st.caption(f"The charts show {counts} terms. Choose another's verdict to bring it in.")
-    if page.study.replicates < LESSON.replicates(page.values):
-        st.caption(
-            f"This graph is costly, so the page runs {page.study.replicates:,} replicates. The command runs more."
-        )
 
 
 def numbers(page: LessonPage) -> None:
@@ -35,13 +34,8 @@ def numbers(page: LessonPage) -> None:
 page = LessonPage(LESSON, {"simulation": Tab("The simulation", simulation)}, numbers=Tab("All the numbers", numbers))
 view = page.view
 editor = GraphEditor(view, GALLERY)
-asked = (
-    view["term"],
-    0 if view["n"] in SIZES else view["n"],
-    LESSON.replicates(page.values),
-    view["level"],
-    view["against"],
-)
+extra_stop = 0 if view["n"] in SIZES else view["n"]
+asked = view["term"], extra_stop, LESSON.replicates(page.values), view["level"], view["against"]
 found = compute(board, editor.text, *asked, slow=compute(is_large, editor.text))
 if found.study:
     page.use(replace(found.study, seed=view["seed"]), found.panels)

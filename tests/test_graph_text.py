@@ -10,7 +10,7 @@ from simcore import InputError, OwnGraph, read_graph, write_graph
 from simcore.graphs import edits
 from simcore.graphs.attributes import variable_name
 from simcore.graphs.diagram import Diagram, Link, Variable
-from simcore.graphs.layout import layout
+from simcore.graphs.layout import layout, pinned
 from simcore.graphs.link import from_link, to_link
 from simcore.graphs.merge import merged
 from simcore.lessons.your_graph.gallery import GALLERY
@@ -227,6 +227,28 @@ def test_edits_move_nothing_else_and_refuse_a_cycle():
     assert edits.remove_variable(after, "new one").links == before.links
     with pytest.raises(InputError, match="cycle"):
         edits.add_arrow(after, "Y", "new one")
+
+
+def test_a_renamed_variable_keeps_its_place_role_arrows_and_comments():
+    text = """
+        B [adjusted, binary, eps=2]  # measured twice
+        # the main route
+        B -> X [beta=0.3]
+        B <-> Y [beta=-0.2]  # genes
+        X [exposure]; Y [outcome]; X -> Y [beta=1]
+    """
+    pinned_text = edits.edited(text, pinned, {})
+    renamed = edits.edited(text, edits.rename, "B", " Zinc ")
+    assert renamed == pinned_text.replace("B", "Zinc")
+    assert edits.edited(renamed, edits.rename, "Zinc", "Zinc") == renamed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"), [("X", " Y", "already has 'Y'"), ("X", " ", "cannot be empty"), ("Q", "R", "no variable")]
+)
+def test_a_renaming_that_cannot_be_done_says_why(old, new, said):
+    with pytest.raises(InputError, match=said):
+        edits.rename(read_graph("X -> Y"), old, new)
 
 
 @pytest.mark.parametrize("example", GALLERY.values(), ids=GALLERY)

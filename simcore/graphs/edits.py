@@ -6,7 +6,7 @@ from typing import Any
 
 from simcore.core.inputs import InputError, Real, quote
 from simcore.graphs.attributes import BETA, variable_name
-from simcore.graphs.diagram import Diagram, Link, Role, Variable
+from simcore.graphs.diagram import Diagram, Link, Role, Subject, Variable
 from simcore.graphs.layout import pinned
 from simcore.graphs.reader import read_graph
 from simcore.graphs.roles import variable_called, with_roles
@@ -47,7 +47,8 @@ def choose(diagram: Diagram, name: str) -> Diagram:
 
 
 def toggle_binary(diagram: Diagram, name: str) -> Diagram:
-    return replace(diagram, variables=tuple(replace(v, binary=v.binary != (v.name == name)) for v in diagram.variables))
+    variables = (replace(v, binary=not v.binary) if v.name == name else v for v in diagram.variables)
+    return replace(diagram, variables=tuple(variables))
 
 
 def regress(diagram: Diagram, term: str, adjusted: Collection[str]) -> Diagram:
@@ -59,11 +60,31 @@ def regress(diagram: Diagram, term: str, adjusted: Collection[str]) -> Diagram:
     return with_roles(diagram, {**roles, **dict.fromkeys(adjusted, "adjusted"), term: "exposure"})
 
 
-def add_variable(diagram: Diagram, typed: str) -> Diagram:
+def _unused(diagram: Diagram, typed: str) -> str:
     if (name := variable_name(typed)) in diagram.model.position:
-        raise InputError(f"The graph already has {quote(name)}.")
+        raise InputError(f"The graph already has {quote(name)}. Choose another name.")
+    return name
+
+
+def add_variable(diagram: Diagram, typed: str) -> Diagram:
     diagram = pinned(diagram, {})
-    return pinned(replace(diagram, variables=(*diagram.variables, Variable(name))), {})
+    return pinned(replace(diagram, variables=(*diagram.variables, Variable(_unused(diagram, typed)))), {})
+
+
+def rename(diagram: Diagram, old: str, typed: str) -> Diagram:
+    """It keeps its place, role, arrows and comments."""
+    if variable_called(diagram, old).name == variable_name(typed):
+        return diagram
+    diagram, new = pinned(diagram, {}), _unused(diagram, typed)
+    names = {v.name: v.name for v in diagram.variables} | {old: new}
+    links = {link.key: replace(link, source=names[link.source], target=names[link.target]) for link in diagram.links}
+    subjects: dict[Any, Subject] = {old: new, **{key: link.key for key, link in links.items()}}
+    return replace(
+        diagram,
+        variables=tuple(replace(v, name=names[v.name]) for v in diagram.variables),
+        links=tuple(links.values()),
+        comments=tuple(replace(each, subject=subjects.get(each.subject, each.subject)) for each in diagram.comments),
+    )
 
 
 def remove_variable(diagram: Diagram, name: str) -> Diagram:

@@ -14,6 +14,7 @@ from typing import Any
 
 from simcore.core.inputs import InputError, quote
 from simcore.graphs import edits
+from simcore.graphs.attributes import variable_name
 from simcore.graphs.diagram import Diagram, Role
 from simcore.graphs.merge import merged
 from simcore.graphs.source import Example, decode
@@ -23,15 +24,15 @@ from simcore.ui.view import View
 ROLE_TOOLS: dict[str, Role] = {"Hide": "latent", "Exposure": "exposure", "Outcome": "outcome"}
 NODE_TOOLS = {"Adjust": edits.choose, "Binary": edits.toggle_binary, "Remove": edits.remove_variable}
 MOST_UNDOS = 30
+SETTINGS = ("example", "graph", "term")  # `graph` is None until the example is changed
 
 
 class Desk:
-    """For a view with the settings `example`, `graph` and `term`. `graph` is None until the example is changed."""
-
     def __init__(self, view: View, examples: Mapping[str, Example]) -> None:
         self.view, self.examples = view, examples
         self.session = secrets.token_hex(8)  # a browser's numbers count only for the session that it gave them to
         self.done = 0
+        self.refusal = ""  # of the latest actions
         self.saved: tuple[int, str] | None = None  # the number of a Save, and its file
         self.earlier: list[dict[str, Any]] = []
         self.undone: list[dict[str, Any]] = []
@@ -68,8 +69,7 @@ class Desk:
                 raise
             self.done = number
         self.view.set()  # even a Save is newer than the address that came with it
-        if refusals:
-            self.view.say(" ".join(dict.fromkeys(refusals)))
+        self.refusal = " ".join(dict.fromkeys(refusals))
 
     def _act(self, number: int, action: object) -> None:
         match action:
@@ -94,6 +94,10 @@ class Desk:
                 self._edit(edits.regress, term, list(map(str, names)))
             case ["add", str(name)]:
                 self._edit(edits.add_variable, name)
+            case ["rename", str(old), str(new)]:
+                self._edit(edits.rename, old, new)
+                if self.view["term"] == old:
+                    self.view.set(term=variable_name(new))
             case ["move", str(name), x, y]:
                 self._edit(edits.move, name, x, y)
             case ["arrow", str(source), str(target)]:
@@ -128,12 +132,12 @@ class Desk:
         self.before_clicks = before[-MOST_UNDOS:]
 
     def _replace(self, **settings: object) -> None:
-        self.earlier = [*self.earlier[1 - MOST_UNDOS :], self.view.pick("example", "graph")]
+        self.earlier = [*self.earlier[1 - MOST_UNDOS :], self.view.pick(*SETTINGS)]
         self.undone, self.before_clicks = [], []
         self.view.set(**settings)
 
     def _step(self, source: list[dict[str, Any]], target: list[dict[str, Any]]) -> None:
         if source:
-            target.append(self.view.pick("example", "graph"))
+            target.append(self.view.pick(*SETTINGS))
             self.before_clicks = []
             self.view.set(**source.pop())

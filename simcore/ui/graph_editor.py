@@ -6,6 +6,7 @@ import streamlit as st
 
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.source import LARGEST_FILE, Example
+from simcore.render.html import macros
 from simcore.teaching.wording import listed
 from simcore.ui.graph_desk import Desk
 from simcore.ui.live import component
@@ -19,9 +20,11 @@ HINTS = {
     "Outcome": "Click the outcome: the variable that the exposure may affect.",
     "Binary": "Click a variable to make it binary, or continuous again.",
     "Arrow": "Click a cause, then its effect.",
+    "Rename": "Click a variable, then type its new name.",
     "Remove": "Click a variable or an arrow to remove it.",
 }
 OUTBOX = "graph-outbox"
+TEMPLATE = macros("render/templates/graph.html")
 
 
 class GraphEditor:
@@ -43,9 +46,8 @@ class GraphEditor:
         view = self.desk.view
         titles = [(name, example.title) for name, example in self.desk.examples.items()]
         chosen = view["example"] if view["graph"] is None else ""
-        component("graph_gallery")(
-            key="graph-gallery", data={"receipt": self.receipt, "titles": titles, "chosen": chosen}
-        )
+        data = {"receipt": self.receipt, "titles": titles, "chosen": chosen}
+        component("graph_gallery")(key="graph-gallery", data=data)
 
     def text_box(self) -> None:
         """With Undo, Redo, Save and Load."""
@@ -56,12 +58,14 @@ class GraphEditor:
     def tools(self, diagram: Diagram | None) -> None:
         """The choice stays in the browser, which sends it with each click."""
         hints = HINTS | {"Adjust": HINTS[diagram.open_role.title()]} if diagram and diagram.open_role else HINTS
-        choices = "".join(
-            f'<label><input type="radio" name="graph-tool" value="{tool}"{" checked" if tool == "Adjust" else ""}>'
-            f"{tool}</label><p>{hint}</p>"
-            for tool, hint in hints.items()
+        self.clickable(TEMPLATE.tools(hints), "graph-tool")
+
+    def picture(self, svg: str, legend: str) -> None:
+        """A refusal takes the legend's place, so that it moves nothing."""
+        self.clickable(svg, "graph-picture")
+        self.clickable(
+            TEMPLATE.message(legend, self.desk.refusal, self.desk.refusal and self.desk.done), "graph-message"
         )
-        self.clickable(f'<div role="radiogroup" aria-label="What a click does">{choices}</div>', "graph-tool")
 
     def clickable(self, html: str, key: str) -> None:
         component("editor")(key=key, data={"html": html})
@@ -74,7 +78,7 @@ class GraphEditor:
             st.text(note)
 
     def details(self, diagram: Diagram | None) -> None:
-        """Add a variable, and set an arrow's coefficient. A click on an arrow chooses it."""
+        """Add or rename a variable, and set an arrow's coefficient. A click on an arrow chooses it."""
         pairs = zip(diagram.links, diagram.coefficients, strict=True) if diagram else ()
         links = [{"key": link.key, "name": str(link), "beta": f"{beta:.12g}"} for link, beta in pairs]
         component("graph_details")(key="graph-details", data={"receipt": self.receipt, "links": links})

@@ -4,6 +4,7 @@ from hashlib import sha256
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.dag import random_graph
 from simcore import read_graph
 from simcore.graphs.link import to_link
 from tests import harness
@@ -66,6 +67,11 @@ def test_a_click_adjusts_and_the_text_verdict_and_link_follow(server, visit):
     expect(box(page)).to_have_value(re.compile(r"Z \[adjusted"))
     expect(page).to_have_url(re.compile("graph=v1"))
     phone = visit(page.url, 360, 740)
+    for each in (page, phone):
+        expect(each.locator(".nl-story")).to_contain_text("Click Z to adjust for it")
+    for tool in phone.locator(".st-key-nl-first-screen :is(label, select, button):visible").all():
+        area = tool.bounding_box()
+        assert area["x"] + area["width"] <= 360
     expect(box(phone)).to_have_value(box(page).input_value())
     assert not scrolls_sideways(phone)
     page.get_by_role("button", name="Undo").click()
@@ -253,3 +259,56 @@ def test_a_click_that_the_network_drops_takes_effect_once(server, visit):
     expect(box(page)).to_have_value(re.compile(r"Z \[adjusted"))
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+@pytest.mark.parametrize(("lecture", "width", "height"), [(False, 1280, 720), (True, 1280, 720), (True, 1024, 768)])
+def test_ten_verdicts_are_in_sight_with_one_open(server, visit, lecture, width, height):
+    link = to_link(random_graph(1, 14, 30, 10))
+    page = visit(f"{server.url}/your-graph?graph={link}&lecture={lecture}", width, height)
+    rows = page.locator(".nl-card > button")
+    rows.nth(4).click()
+    expect(rows.nth(4)).to_have_attribute("aria-expanded", "true")
+    for target in (*map(rows.nth, range(10)), page.locator(".nl-card dl")):
+        expect(target).to_be_in_viewport(ratio=0.99)
+    assert first_screen_bottom(page) <= height
+
+
+def test_a_graph_can_be_built_from_the_blank_start_and_renamed(server, visit):
+    page = visit(f"{server.url}/your-graph")
+    page.get_by_role("combobox", name="Start from").select_option(label="A blank start")
+    page.get_by_role("textbox", name="Add a variable").fill("Z")
+    page.keyboard.press("Enter")
+    node(page, "Z").click()
+    page.get_by_role("button", name="Z: its total effect").click()
+    pick(page, "Arrow")
+    for name in "ZXZY":
+        node(page, name).click()
+    pick(page, "Rename")
+    for old, typed in (("X", "dropped"), ("Y", "mood"), ("Z", "old age")):
+        node(page, old).click()
+        expect(page.get_by_role("textbox", name=f"Rename {old}")).to_be_focused()
+        page.keyboard.type(typed)
+        page.keyboard.press("Escape" if old == "X" else "Enter")
+    opened = page.locator('.nl-card > [aria-expanded="true"] b')
+    expect(opened).to_have_text("old age")
+    graph = read_graph(box(page).input_value())
+    assert (graph.terms, list(map(str, graph.links))) == (("X", "old age"), ["old age → X", "old age → mood"])
+    page.get_by_role("button", name="Undo").click()
+    expect(opened).to_have_text("Z")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (360, 640)])
+def test_a_refusal_is_in_sight_beside_the_picture_until_the_next_action(server, visit, width, height):
+    page = visit(f"{server.url}/your-graph?example=omitted", width, height)
+    refusal = page.get_by_role("alert")
+    for _ in range(2):
+        node(page, "X").focus()
+        page.locator(".nl-text").scroll_into_view_if_needed()
+        page.keyboard.press("Enter")
+        expect(refusal).to_contain_text("is the exposure")
+        expect(refusal).to_be_in_viewport(ratio=0.99)
+        finish(page)
+    picture = page.locator(".nl-editor .nl-graph").bounding_box()
+    assert 0 <= refusal.bounding_box()["y"] - picture["y"] - picture["height"] < 20
+    node(page, "Z").click()
+    expect(refusal).to_have_count(0)

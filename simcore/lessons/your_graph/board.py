@@ -1,29 +1,26 @@
 """The your-graph page: the picture, and a card for each row."""
 
-import json
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 from markupsafe import Markup
 
 from simcore.core.inputs import InputError
 from simcore.graphs.diagram import Diagram
-from simcore.graphs.layout import layers
+from simcore.graphs.layout import picture_size
 from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
 from simcore.lessons.your_graph import verdicts
 from simcore.lessons.your_graph.study import OwnGraph, Row
-from simcore.render.graph import LONGEST_LABEL, graph_svg, least_width
+from simcore.render.graph import graph_svg
+from simcore.render.html import macros
 from simcore.render.intervals import DRAWN
 from simcore.teaching.lesson import SIZES
 from simcore.teaching.screen import MOST_PANELS
 from simcore.teaching.wording import listed
 
-MOST_BUTTONS = 6
 LARGEST_N_BY_ROWS = 5000
 PAGE_SECONDS = 3.0
 LARGE = 150  # variables and arrows together
@@ -41,65 +38,28 @@ def page_study(diagram: Diagram, n: int, replicates: int, **settings: Any) -> Ow
     return replace(study, replicates=min(replicates, max(DRAWN, int(round(PAGE_SECONDS / study.seconds, -1)))))
 
 
-def picture_size(diagram: Diagram) -> tuple[float, float]:
-    names = [v.name for v in diagram.variables]
-    pitch = 70 + 9 * min(LONGEST_LABEL, max(map(len, names)))
-    if any(v.pos for v in diagram.variables):
-        width = max(400, 0.85 * pitch * math.sqrt(len(names)))
-        return width, max(260, width * 0.7)
-    columns = layers(diagram)
-    height = max(280, 62 * max(map(len, columns)), 22 * len(columns))
-    return max(400, 50 * (len(columns) - 1), min(pitch * (len(columns) - 1), least_width(diagram, height))), height
-
-
-def picture(diagram: Diagram, effect: Collection[Edge] = (), bias: Collection[Edge] = ()) -> str:
+def picture(diagram: Diagram, effect: Collection[Edge] = (), bias: Collection[Edge] = ()) -> Markup:
     description = "Your graph. Its variables and arrows are buttons."
-    return graph_svg(diagram, description, effect, bias, picture_size(diagram), editable=True)
+    return graph_svg(diagram, description, effect, bias, picture_size(diagram, 400), editable=True)
 
 
 def still_picture(diagram: Diagram) -> Markup:
-    return graph_svg(diagram, "The causal graph.", size=picture_size(diagram))
+    """Drawn tight, so that its names can be read in a thumbnail."""
+    return graph_svg(diagram, "The causal graph.", size=picture_size(diagram, 180))
 
 
-def lit_picture(study: OwnGraph, row: Row) -> str:
-    """The picture with a row's causal paths and its open biasing path lit."""
-    causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
-    effect = frozenset(edge for edge in study.dag.edges if edge[1] in causal and edge[0] in {row.term, *causal})
-    return picture(study.diagram, effect, frozenset(row.verdict.path.edges if row.verdict.path else ()))
-
-
-def _button(label: str, *action: object, pressed: bool | None = None) -> str:
-    state = "" if pressed is None else f' aria-expanded="{str(pressed).lower()}"'
-    return f'<button data-action="{escape(json.dumps(action))}"{state}>{label}</button>'
-
-
-def cards(study: OwnGraph, chosen: Row, notes: Sequence[str]) -> str:
-    """The notes, then a card for each row. The chosen one is open."""
-    if verdicts.made_up(study.diagram):
-        origin, stamp = "Where an arrow has no beta, we made one up.", "<small>From made-up coefficients</small>"
-    else:
-        origin, stamp = "Numbers follow from the betas, not from data.", ""
-    parts = [f'<p class="nl-card-notes">{escape(" ".join([*notes, origin]))}</p>']
-    for row in study.rows:
-        body = _button(f"<b>{escape(row.term)}</b>: {verdicts.title(row)}", "term", row.term, pressed=row is chosen)
-        figures = (
-            f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in verdicts.figures(row, study).items()
-        )
-        body += f"<dl>{''.join(figures)}</dl>{stamp}"
-        if row is chosen:
-            body += f"<p>{escape(verdicts.meaning(row, study))}</p>"
-            body += f"<p>{escape(verdicts.remedy(row, study))}</p>"
-            buttons = [
-                _button(escape(listed(names) if names else f"Regress on {row.term} alone"), "regress", row.term, names)
-                for names in row.minimal_sets
-                if names or len(study.regression.terms) > 1
-            ]
-            body += f'<p class="sets">{"".join(buttons[:MOST_BUTTONS])}</p>'
-            if rest := buttons[MOST_BUTTONS:]:
-                body += f'<details><summary>{len(rest)} more</summary><p class="sets">{"".join(rest)}</p></details>'
-            body += f"<p>{escape(verdicts.decline(row, study))}</p>"
-        parts.append(f'<div class="nl-card {verdicts.kind(row)}">{body}</div>')
-    return "".join(parts)
+def cards(study: OwnGraph, chosen: Row, notes: Sequence[str]) -> Markup:
+    rows = [(row.term, verdicts.kind(row), verdicts.title(row), verdicts.figures(row, study)) for row in study.rows]
+    sets = [
+        (listed(names) if names else f"Regress on {chosen.term} alone", names)
+        for names in chosen.minimal_sets
+        if names or len(rows) > 1
+    ]
+    meaning, remedy, decline = (say(chosen, study) for say in (verdicts.meaning, verdicts.remedy, verdicts.decline))
+    made_up = any(link.beta is None for link in study.diagram.links)
+    return macros("lessons/your_graph/cards.html").cards(
+        notes, made_up, rows, chosen.term, meaning, remedy, sets, decline
+    )
 
 
 @dataclass(frozen=True)
@@ -126,8 +86,11 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
         return Board(diagram, picture(diagram) if diagram else "", str(error))
     first = study.regression.terms[:MOST_PANELS]
     panels = () if row.term in first else (*first[:-1], row.term)
+    causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
+    effect = [(a, b) for a, b in study.dag.edges if b in causal and (a == row.term or a in causal)]
+    lit = picture(study.diagram, effect, row.verdict.path.edges if row.verdict.path else ())
     html = cards(study, row, verdicts.reading_notes(diagram))
-    return Board(diagram, lit_picture(study, row), "", study, html, panels, tuple(verdicts.method_notes(study)))
+    return Board(diagram, lit, "", study, html, panels, tuple(verdicts.method_notes(study)))
 
 
 def is_large(text: str) -> bool:

@@ -4,6 +4,10 @@ The numbered models follow Cinelli, Forney and Pearl (2022), "A Crash Course in 
 taken from secondary sources, and the numbering of models 4 to 6 and 13 is unconfirmed.
 """
 
+from functools import cache
+
+from simcore.graphs.diagram import Diagram, LinkKey
+from simcore.graphs.reader import read_graph
 from simcore.graphs.source import Example
 from simcore.graphs.writer import write_graph
 from simcore.lessons.table2.screen import diagram
@@ -35,6 +39,11 @@ HIV -> Stroke [beta=0.3]
 """
 
 GALLERY = {
+    "blank": Example(
+        "A blank start",
+        "Here are an exposure and an outcome, and nothing else. Rename them, add variables below, and draw with Arrow.",
+        'dag {\nbb="0,0,4,2.2"\nX [exposure,pos="0.4,2"]\nY [outcome,pos="3.6,2"]\n}\n',
+    ),
     "stroke": Example(
         "HIV and stroke",
         "Westreich and Greenland (2013) named the Table 2 fallacy with these arrows; the coefficients are made up. "
@@ -55,7 +64,7 @@ GALLERY = {
     ),
     "omitted": Example(
         "An omitted variable",
-        "Z causes both X and Y, and the regression leaves it out. Click Z to adjust for it, and X's bias goes.",
+        "Z causes both X and Y, so leaving it out biases X's row. Click Z to adjust for it, and the bias goes.",
         'dag {\nX [exposure,pos="0,2"]\nY [outcome,pos="4,2"]\nZ [pos="2,0"]\n'
         "Z -> X [beta=0.8]\nX -> Y [beta=0.8]\nZ -> Y [beta=0.8]\n}\n",
     ),
@@ -191,3 +200,16 @@ GALLERY = {
         "Z is a noisy measure of the outcome. Adjusting for it partly holds Y fixed, and here shrinks X's coefficient.",
     ),
 }
+
+
+def story(name: str, text: str | None, diagram: Diagram | None) -> str:
+    """An example's story lasts as long as its arrows do. `text` is None until the example is changed."""
+    if text is None:
+        return GALLERY[name].story
+    arrows = {link.key for link in diagram.links} if diagram else None
+    return f"Before your changes: {GALLERY[name].story}" if arrows and arrows == _arrows(name) else ""
+
+
+@cache
+def _arrows(name: str) -> set[LinkKey]:
+    return {link.key for link in read_graph(GALLERY[name].text).links}

@@ -167,12 +167,6 @@ def decline(row: Row, study: OwnGraph) -> str:
     )
 
 
-def made_up(diagram: Diagram) -> list[str]:
-    """The coefficients that the graph does not give."""
-    pairs = zip(diagram.links, diagram.coefficients, strict=True)
-    return [f"{link} = {beta:g}" for link, beta in pairs if link.beta is None]
-
-
 def reading_notes(diagram: Diagram) -> list[str]:
     """Where the graph may not be the one that its author meant."""
     notes = list(diagram.notes)
@@ -194,7 +188,8 @@ def method_notes(study: OwnGraph) -> list[str]:
                 f"The graph identifies {row.term}'s {row.verdict.kind} effect, {number(row.direct_effect)}, but a "
                 f"straight line misses it: the coefficient settles at {number(row.limit)}."
             )
-    if chosen := made_up(study.diagram):
+    pairs = zip(study.diagram.links, study.diagram.coefficients, strict=True)
+    if chosen := [f"{link} = {beta:g}" for link, beta in pairs if link.beta is None]:
         notes.append(f"Coefficients made up, as the graph gives no beta: {'; '.join(chosen)}.")
     if study.regression.model.binary_nodes:
         notes.append(

@@ -3,11 +3,14 @@
 import streamlit as st
 
 from simcore.lessons.your_graph.board import Board
-from simcore.lessons.your_graph.gallery import GALLERY
+from simcore.lessons.your_graph.gallery import story
 from simcore.render.html import PARTS
 from simcore.ui.graph_editor import GraphEditor
 from simcore.ui.view import View
 from simcore.ui.widgets import notice
+
+INVITATION = "Paste a graph from dagitty, ggdag or DoWhy, or edit the picture. To share it, copy the address."
+LEGEND = "Square: adjusted. Dashed: hidden. 0/1: binary. Blue arrows: the row's effect. Orange: a biasing path."
 
 
 def verdicts(editor: GraphEditor, board: Board) -> None:
@@ -21,26 +24,22 @@ def verdicts(editor: GraphEditor, board: Board) -> None:
 
 
 def workbench(view: View, editor: GraphEditor, board: Board) -> None:
-    if view["lecture"]:
-        left, right = st.columns([7, 5])
-        with left:
-            editor.clickable(board.picture, "graph-picture")
-        with right:
-            return verdicts(editor, board)
-    diagram = board.diagram
-    choice, story = st.columns([3, 9], vertical_alignment="center")
+    choice, words = st.columns([2.7, 9.3], vertical_alignment="center")
     with choice:
         editor.gallery()
-    own = "Paste a graph from dagitty, ggdag or DoWhy, or edit the picture. To share it, copy the address."
-    told = GALLERY[view["example"]].story if view["graph"] is None else own
-    story.html(PARTS.paragraph(told, kind="nl-story"))
-    text, picture, cards = st.columns([3, 5.2, 3.8])
-    with text:
-        editor.text_box()
-    with picture:
-        editor.tools(diagram)
-        editor.clickable(board.picture, "graph-picture")
-        st.caption("Square: adjusted. Dashed: hidden. Orange: a biasing path. Tab and Enter work too.")
-        editor.details(diagram)
+    told = story(view["example"], view["graph"], board.diagram)
+    words.html(PARTS.paragraph(told if told or view["lecture"] else INVITATION, kind="nl-story"))
+    if view["lecture"]:
+        picture, cards = st.columns([7, 5])
+        with picture:
+            editor.picture(board.picture, LEGEND)
+    else:
+        text, picture, cards = st.columns([2.7, 5.3, 4])
+        with text:
+            editor.text_box()
+        with picture:
+            editor.tools(board.diagram)
+            editor.picture(board.picture, f"{LEGEND} Tab and Enter work too.")
+            editor.details(board.diagram)
     with cards:
         verdicts(editor, board)

@@ -19,6 +19,7 @@ export default function ({ parentElement, data }) {
     const targets = [...root.querySelectorAll(TARGETS)];
     targets.find((element) => identity(element) === focused)?.focus({ preventScroll: true });
     targets.find((element) => identity(element) === source)?.classList.add("source");
+    root.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   };
   root.draw();
 
@@ -37,6 +38,7 @@ export default function ({ parentElement, data }) {
     if (action) return send(...JSON.parse(action));
     if (link && tool() === "Remove") return send("unlink", JSON.parse(link));
     if (link) return document.querySelector(".nl-details")?.choose(JSON.parse(link));
+    if (tool() === "Rename") return document.querySelector(".nl-details").rename(JSON.parse(node));
     if (tool() !== "Arrow") return send("node", JSON.parse(node), tool());
     if (!source) return element.classList.add("source");
     unmark();

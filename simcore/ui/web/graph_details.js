@@ -1,7 +1,7 @@
-// Add a variable, and set an arrow's coefficient.
+// Add or rename a variable, and set an arrow's coefficient.
 
 const HTML = `
-  <label>Add a variable<input placeholder="Name, Enter" autocapitalize="off" enterkeyhint="done"></label>
+  <label><span>Add a variable</span><input placeholder="Name, Enter" autocapitalize="off" enterkeyhint="done"></label>
   <label>Arrow<select></select></label>
   <label>Its coefficient<input enterkeyhint="done"></label>`;
 const send = (...action) => document.graphOutbox.send(...action);
@@ -9,10 +9,22 @@ const send = (...action) => document.graphOutbox.send(...action);
 function build(parent) {
   const root = parent.appendChild(Object.assign(document.createElement("div"), { className: "nl-details", innerHTML: HTML }));
   const [name, arrow, beta] = root.querySelectorAll("input, select");
+  // The box for a name adds a variable, unless it holds the `old` name of one.
+  const hold = (old) => {
+    name.value = name.old = old;
+    name.previousSibling.textContent = old ? `Rename ${old}` : "Add a variable";
+  };
   name.commit = () => {
-    const typed = name.value.trim();
-    name.value = "";
-    if (typed) send("add", typed);
+    const [old, typed] = [name.old, name.value.trim()];
+    hold("");
+    if (typed && typed !== old) send(...(old ? ["rename", old] : ["add"]), typed);
+  };
+  name.onkeyup = (event) => event.key === "Escape" && hold("");
+  root.rename = (old) => {
+    name.commit();
+    hold(old);
+    name.focus();
+    name.select();
   };
   beta.oninput = () => (beta.typedFor ??= arrow.value);
   beta.commit = () => {

@@ -3,7 +3,7 @@
 function build(parent, titles) {
   const select = parent.appendChild(document.createElement("select"));
   select.ariaLabel = "Start from";
-  select.add(Object.assign(new Option("Your own graph", ""), { disabled: true }));
+  select.add(Object.assign(new Option("Your own", ""), { disabled: true }));
   for (const [name, title] of titles) select.add(new Option(title, name));
   select.onchange = () => document.graphOutbox.send("example", select.value);
   return select;
