@@ -50,7 +50,7 @@ def test_a_mangled_link_keeps_what_it_can_and_names_what_it_drops():
     page = open_page("table2", n="<b>9</b>", seed=5, level=7, colour="red")
     text = words(page)
     assert all(part in text for part in ("Dropped n", "&lt;b&gt;9", "Dropped level", "colour"))
-    assert dict(page.query_params) == {"confounded": "false", "n": "100", "seed": "5"}
+    assert dict(page.query_params) == {"confounded": "false", "n": "100", "seed": "5", "_page": "table2"}
 
 
 def test_the_bare_address_has_a_long_run_and_a_link_or_a_new_seed_the_usual_thousand():
@@ -67,6 +67,7 @@ def test_every_setting_that_is_not_at_its_default_is_named_and_reset_spares_the_
     page = open_page("table2", seed=5, replicates=200, level=0.8, worlds="fixed")
     assert "Changed: 200 replicates; seed 5; 80% intervals; one fixed world." in [text.value for text in page.text]
     assert dict(page.button(key="reset-page").click().run().query_params) == {
+        "_page": "table2",
         "confounded": "false",
         "n": "100",
         "replicates": "auto",

@@ -7,7 +7,7 @@ import streamlit as st
 
 from simcore.core.inputs import InputError
 from simcore.runtime.database import StorageError
-from simcore.ui.widgets import notice
+from simcore.ui.widgets import refusal
 
 PROBLEM = "last action's problem"  # in the session: its place and its message
 
@@ -29,6 +29,6 @@ def show_problem(place: str, keep: bool = False) -> None:
     """Once, or with `keep` until the next attempt: a part that refreshes itself would wipe it before it was read."""
     where, message = st.session_state.get(PROBLEM, (None, ""))
     if where == place:
-        notice(message)
+        refusal(message, place)
         if not keep:
             del st.session_state[PROBLEM]

@@ -1,4 +1,4 @@
-"""Where Streamlit's own behaviour does not suit a full room with no internet, and it has no option to change it."""
+"""Every use of Streamlit's internals, and where its behaviour does not suit a full room with no internet."""
 
 import asyncio
 import ctypes
@@ -6,15 +6,63 @@ import gc
 import platform
 import threading
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from streamlit import net_util, runtime
+import streamlit as st
+from streamlit import file_util, net_util, runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from simcore.runtime.processes import allowed_cores, keep_to
-from simcore.ui.work import LONGEST_LINE
 
+STATIC = Path(file_util.get_static_dir())  # index.html, and the scripts and styles that it loads
 M_ARENA_MAX = -8  # from malloc.h
 SWEEP = 10  # seconds: the least time that a browser has to fetch a file
+
+
+def session() -> str | None:
+    """The session whose page this thread is running, if there is one."""
+    run = get_script_run_ctx(suppress_warning=True)
+    return run.session_id if run else None
+
+
+def is_connected(session: str) -> bool:
+    return runtime.get_instance().is_active_session(session)
+
+
+def only_a_fragment_runs() -> bool:
+    run = get_script_run_ctx()
+    return bool(run and run.fragment_ids_this_run)
+
+
+def component_registry() -> object:
+    """A server has one, and each page under test its own."""
+    return runtime.get_instance().bidi_component_registry
+
+
+class _Kept(frozenset[str]):
+    """The messages that a run need not send. Streamlit asks about each large one, which tells us what it used."""
+
+    used: set[object]
+
+    def __contains__(self, message: object) -> bool:
+        self.used.add(message)
+        return super().__contains__(message)
+
+
+def resend_what_may_be_forgotten() -> None:
+    """A browser lists the messages that it has kept, but forgets the oldest as an earlier click's answer arrives.
+
+    If our answer then refers to one, the page dies. So a run relies only on those that recent runs have used.
+    """
+    if run := get_script_run_ctx():
+        recent = st.session_state.setdefault(
+            "recent messages", deque(maxlen=st.get_option("global.maxCachedMessageAge"))
+        )
+        kept = run.cached_message_hashes = _Kept(run.cached_message_hashes & set().union(*recent))
+        kept.used = set()
+        recent.append(kept.used)
 
 
 def stay_offline() -> None:
@@ -43,9 +91,9 @@ def keep_downloads() -> None:
     files.remove_orphaned_files = seldom  # type: ignore[method-assign]
 
 
-def widen_downloads() -> None:
+def widen_downloads(most_waiting: int) -> None:
     """Each download holds one of the loop's few threads while it waits, so slow ones would keep quick ones out."""
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LONGEST_LINE + 50))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(most_waiting + 50))
 
 
 def tune_collector_and_cores() -> None:

@@ -1,11 +1,14 @@
 """Buttons that give a file."""
 
+import re
 from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from simcore.core.export import csv_of
+from simcore.render.html import PARTS
 from simcore.ui import work
 from simcore.ui.host import is_host
 from simcore.ui.live import component
@@ -14,19 +17,17 @@ GUEST_ROWS = 100_000
 TURN = "downloads.turn"
 
 
-def hold_clicks(page: str) -> None:
+def hear_turn() -> None:
     """Goes before every page. web/downloads.js holds a click until a later run has drawn the button again."""
-    turn = component("downloads")(key="nl-downloads", on_turn_change=lambda: None).get("turn")
-    if isinstance(turn, int) and turn > st.session_state.get(TURN, 0):
-        if view := st.session_state.get(f"view.{page}"):
-            view.changed = True  # the address that came with the click may be older than the settings
-        st.session_state[TURN] = turn
+    st.session_state[TURN] = component("turn")(key="nl-turn", on_turn_change=lambda: None).get("turn")
 
 
 def file_button(label: str, file_name: str, content: Callable[[], str | bytes], key: str, mime: str | None) -> None:
-    """Every download goes through here: the mark after the button says which clicks its run has heard of."""
-    st.download_button(label, content, file_name, mime, key=f"download-{key}", on_click="ignore")
-    st.html(f'<span class="nl-turn" data-turn="{st.session_state.get(TURN, 0)}"></span>')
+    """Every download goes through here. Once there has been a click, a mark says which turn drew the button."""
+    key = re.sub("[^a-zA-Z0-9]", "-", f"download-{key}")
+    st.download_button(label, content, file_name, mime, key=key, on_click="ignore")
+    if isinstance(turn := st.session_state.get(TURN), int):
+        st.html(PARTS.style(Markup(f".st-key-{key} {{ --turn: {turn} }}")))  # a style takes no place in the layout
 
 
 def download(

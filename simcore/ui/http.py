@@ -1,46 +1,58 @@
-"""What the server does below Streamlit: it names each browser, notices a proxy, and compresses the scripts."""
+"""What the server does below Streamlit: it names each browser, notices a proxy, and serves the scripts."""
 
 import gzip
 import mimetypes
 import secrets
 from functools import cache
-from http import HTTPStatus
 from pathlib import Path
 
-import streamlit
+import streamlit as st
+from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import cookie_parser
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from simcore.render.html import asset, macros
 from simcore.runtime.access import looks_proxied
+from simcore.ui.adjustments import STATIC
 from simcore.ui.host import ACCESS, SEAT_COOKIE
 
 MONTH = 30 * 24 * 3600
-PAGE_SERVED = (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED)
+STYLES = ("render/web/lesson.css", "ui/web/streamlit.css", "ui/web/page.css", "ui/web/editor.css")
+SCRIPTS = ("address", "connection", "downloads", "refusals")  # a click is held by connection.js first
+INDEX = STATIC / "index.html"
+INDEX_TAG = FileResponse(INDEX, stat_result=INDEX.stat()).headers["etag"]
 
 
 def base_path() -> str:
     """The path that the server was told to serve under, such as "/lab". Empty at the root."""
-    return f"/{streamlit.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 
 
 @cache
 def _scripts() -> dict[str, Path]:
     """Streamlit's scripts and styles, by address. It sends them uncompressed, and their names change with them."""
-    root = Path(streamlit.__file__).parent / "static"
     return {
-        f"{base_path()}/{path.relative_to(root).as_posix()}": path
+        f"{base_path()}/{path.relative_to(STATIC).as_posix()}": path
         for kind in ("js", "css")
-        for path in root.glob(f"static/*/*.{kind}")
+        for path in STATIC.glob(f"static/*/*.{kind}")
     }
 
 
+def _page() -> bytes:
+    """With our style and scripts. Every run would send them again, and the first would send them too late."""
+    scripts = [Markup(asset(f"ui/web/{name}.js")) for name in SCRIPTS]
+    ours = macros("ui/web/head.html").once(Markup("".join(map(asset, STYLES))), scripts)
+    return INDEX.read_text("utf-8").replace("<body>", "<body>" + str(ours)).encode()
+
+
 @cache
-def _compressed(path: Path) -> bytes:
-    return gzip.compress(path.read_bytes(), 6)
+def _content(path: Path, compressed: bool) -> bytes:
+    content = _page() if path == INDEX else path.read_bytes()
+    return gzip.compress(content, 6) if compressed else content
 
 
 class RequestFilter:
@@ -53,29 +65,34 @@ class RequestFilter:
         headers = Headers(scope=scope)
         ACCESS.proxied |= looks_proxied(headers, scope.get("http_version", "1.1"))
 
-        if (
-            scope["type"] == "http"
-            and (path := _scripts().get(scope["path"]))
-            and "gzip" in headers.get("accept-encoding", "")
-        ):
-            about = {
-                "content-encoding": "gzip",
-                "vary": "accept-encoding",
-                "cache-control": "max-age=31536000, immutable",
-            }
-            response = Response(await run_in_threadpool(_compressed, path), 200, about, mimetypes.guess_type(path)[0])
-            return await response(scope, receive, send)
+        compressed = "gzip" in headers.get("accept-encoding", "")
 
-        async def with_seat(message: Message) -> None:
-            # With no Path, a browser keeps the cookie to the page's own folder, including any prefix that a proxy
-            # hides from us. A redirect, such as from /lab to /lab/, may come from another folder, so it sets none.
-            if message["type"] == "http.response.start" and message["status"] in PAGE_SERVED:
-                cookie = f"{SEAT_COOKIE}={secrets.token_urlsafe(16)}; Max-Age={MONTH}; HttpOnly; SameSite=Lax"
-                message["headers"] = [*message["headers"], (b"set-cookie", cookie.encode())]
-            await send(message)
+        async def serve(path: Path, about: dict[str, str]) -> None:
+            about |= {"vary": "accept-encoding"} | ({"content-encoding": "gzip"} if compressed else {})
+            content = await run_in_threadpool(_content, path, compressed)
+            await Response(content, 200, about, mimetypes.guess_type(path)[0])(scope, receive, send)
 
-        new = "text/html" in headers.get("accept", "") and SEAT_COOKIE not in cookie_parser(headers.get("cookie", ""))
-        await self.app(scope, receive, with_seat if new else send)
+        if scope["type"] == "http" and (script := _scripts().get(scope["path"])):
+            return await serve(script, {"cache-control": "max-age=31536000, immutable"})
+
+        is_page = False
+
+        async def unless_page(message: Message) -> None:
+            """Streamlit decides which addresses are pages, and answers each with the same file."""
+            nonlocal is_page
+            if message["type"] == "http.response.start":
+                is_page = Headers(raw=message["headers"]).get("etag") == INDEX_TAG
+            if not is_page:
+                await send(message)
+
+        await self.app(scope, receive, unless_page if scope["type"] == "http" else send)
+        if is_page:
+            about = {"cache-control": "no-cache"}
+            if SEAT_COOKIE not in cookie_parser(headers.get("cookie", "")):
+                # With no Path, a browser keeps it to the page's own folder, including a prefix that a proxy hides.
+                seat = secrets.token_urlsafe(16)
+                about["set-cookie"] = f"{SEAT_COOKIE}={seat}; Max-Age={MONTH}; HttpOnly; SameSite=Lax"
+            await serve(INDEX, about)
 
 
 MIDDLEWARE = [Middleware(RequestFilter)]

@@ -6,22 +6,21 @@ from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
-from streamlit import runtime
 
 from simcore.render.html import asset
 from simcore.teaching.lesson import Lesson
 from simcore.teaching.live import LiveHtml
+from simcore.ui.adjustments import component_registry
 from simcore.ui.view import View
 
 
 def component(name: str) -> Any:
     """The component whose script is web/<name>.js."""
-    return _register(name, runtime.get_instance().bidi_component_registry)
+    return _register(name, component_registry())
 
 
 @cache
 def _register(name: str, registry: object) -> Any:
-    """Once for each registry: a server has one, and each page under test its own."""
     return st.components.v2.component(name, js=asset(f"ui/web/{name}.js"), isolate_styles=False)
 
 
@@ -30,26 +29,21 @@ def live_controls(view: View, lesson: Lesson, stops: Sequence[float]) -> None:
     key, slider = f"{view.page}.live", lesson.slider.setting
     turn = f"{key}.turn"
 
-    def last_release() -> dict[str, Any]:
-        sent = st.session_state.get(key, {}).get("released")
-        return sent if isinstance(sent, dict) else {}
-
     def released() -> None:
-        if (sent := last_release()) and sent.get("turn") != st.session_state[turn]:
+        if isinstance(sent := st.session_state[key].get("released"), dict):
             if sent.get("scene") == scene_of(view):
                 view.set(**{name: sent.get(name) for name in lesson.live})
             st.session_state[turn] = sent.get("turn")
 
-    st.session_state.setdefault(turn, last_release().get("turn"))  # one sent to an earlier session is in the address
     data = {
         "slider": {"name": slider, "label": lesson.settings[slider].label, "stops": list(stops)},
         "boxes": {box.setting: box.label for box in lesson.boxes},
         "values": view.pick(*lesson.live) | {slider: nearest(stops, view[slider])},
         "scene": scene_of(view),
-        "turn": st.session_state[turn],
+        "turn": st.session_state.get(turn),
     }
-    component("controls")(key=key, data=data, on_released_change=released)
-    view.drawn[key] = None, released  # Streamlit abandons the callback when a click follows at once
+    component("controls")(key=key, data=data, on_released_change=view.read_widgets)
+    view.watch(key, released)
 
 
 def scene_of(view: View) -> str:

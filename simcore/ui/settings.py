@@ -32,6 +32,7 @@ def control(view: View, name: str) -> None:
         number_box(view, name)
     else:
         st.text_input(setting.label, help=setting.help or None, width=190, **view.bind(name, as_typed(view[name])))
+        view.show_refusal(name)
 
 
 def number_box(view: View, name: str, label: str = "", value: float | None = None, copy: str = "") -> None:
@@ -47,6 +48,7 @@ def number_box(view: View, name: str, label: str = "", value: float | None = Non
     tie = view.bind(name, float(view[name] if value is None else value), copy=copy)
     limits = float(low), float(high), None, float(step)
     st.number_input(label or setting.label, *limits, "%g", help=setting.help or None, required=True, width=190, **tie)
+    view.show_refusal(name, copy)
 
 
 def slider(view: View, name: str) -> None:

@@ -4,21 +4,19 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
-from functools import cache
 from typing import Any
 
 import streamlit as st
-from markupsafe import Markup
 
 from simcore.core.inputs import InputError
-from simcore.render.html import PARTS, asset
+from simcore.render.html import asset
 from simcore.runtime.database import StorageError
 from simcore.runtime.folders import DASHBOARD
 from simcore.runtime.worker import WorkerDied
 from simcore.teaching import catalogue
 from simcore.teaching.lesson import Lesson
 from simcore.ui import adjustments, work
-from simcore.ui.downloads import hold_clicks
+from simcore.ui.downloads import hear_turn
 from simcore.ui.host import ACCESS
 from simcore.ui.lesson_page import LessonPage
 from simcore.ui.warm import warm_up
@@ -26,7 +24,6 @@ from simcore.ui.widgets import LARGE, notice
 
 Background = Callable[[Callable[[], bool]], AbstractContextManager[object]]
 MOST_INLINE = 4  # lessons in the navigation bar
-STYLES = ("render/web/lesson.css", "ui/web/streamlit.css", "ui/web/page.css", "ui/web/editor.css")
 
 _drawing: set[int] = set()  # the threads that are running a page
 
@@ -40,24 +37,18 @@ def lesson_page(lesson: Lesson) -> Any:
 
 def show(home: Any, others: Sequence[Any]) -> None:
     """Once there are more lessons than fit beside the other pages, they fold into a menu."""
+    adjustments.resend_what_may_be_forgotten()
     lessons = list(map(lesson_page, catalogue.lessons().values()))
     menu = {"": [home, *lessons, *others]} if len(lessons) <= MOST_INLINE else {"": [home, *others], "Lessons": lessons}
     page = st.navigation(menu, position="top")
     st.set_page_config(f"{page.title} · Nuisance Lab", page_icon=asset("ui/web/icon.svg"), layout="wide")
-    st.html(_style())
-    hold_clicks(page.url_path)
+    hear_turn()
     st.session_state[LARGE] = False
     _drawing.add(threading.get_ident())
     try:
         page.run()
     finally:
         _drawing.remove(threading.get_ident())
-
-
-@cache
-def _style() -> str:
-    """On one line, because Streamlit tidies each line of it on every run."""
-    return PARTS.style(Markup(" ".join(" ".join(map(asset, STYLES)).split())))
 
 
 def _someone_waits() -> bool:
@@ -79,7 +70,7 @@ async def lifespan(app: object, background: Background) -> AsyncIterator[None]:
     adjustments.stay_offline()
     adjustments.share_one_heap()
     adjustments.keep_downloads()
-    adjustments.widen_downloads()
+    adjustments.widen_downloads(work.LONGEST_LINE)
     print(ACCESS.announcement(), file=sys.stderr, flush=True)
     with work.workers(), background(_someone_waits):
         warm_up()

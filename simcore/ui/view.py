@@ -9,9 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from simcore.core.inputs import InputError, quote
 from simcore.core.settings import Setting, as_typed
-from simcore.ui.widgets import notice
+from simcore.ui.widgets import notice, refusal
 
 MOST_NOTICES = 8
+SIGNATURE = "_page"  # in a query that we wrote, its page. web/address.js keeps it out of the address bar
 Implied = Callable[[Mapping[str, object]], Mapping[str, object]]  # settings that follow from those a link gives
 
 
@@ -44,11 +45,11 @@ class View:
         self.page = page
         self.settings: dict[str, Setting] = {}
         self.values: dict[str, Any] = {}
-        self.messages: list[str] = []
-        self.linked: dict[str, list[str]] = {}
-        self.unlinked: list[str] = []
-        self.changed = False
-        self.drawn: dict[str, tuple[object, Callable[[], None]]] = {}  # by widget's key: its value, and its callback
+        self.changed = False  # since the address was written
+        self._opened = False
+        self._notices: list[str] = []
+        self._refusals: dict[str, tuple[str, str]] = {}  # by setting: the copy of its widget, and the message
+        self._drawn: dict[str, tuple[object, Callable[[], None]]] = {}  # by widget's key: its value, and its callback
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
@@ -58,16 +59,13 @@ class View:
 
     def set(self, **values: object) -> None:
         """Change settings from a callback. What a browser sends is checked like a link."""
-        self.changed, self.messages = True, []
+        self.changed, self._notices = True, []
         for name, value in values.items():
+            self._refusals.pop(name, None)
             try:
                 self.values[name] = self.settings[name].rule(value)
             except InputError as error:
-                self.messages.append(str(error))
-
-    def say(self, message: str) -> None:
-        """From a callback: show a message until the next change."""
-        self.changed, self.messages = True, [message]
+                self._notices.append(str(error))
 
     def reset(self, *names: str) -> None:
         self.set(**{name: self.settings[name].first for name in names})
@@ -81,11 +79,23 @@ class View:
         """Arguments that tie a Streamlit widget to a setting.
 
         `shown` stands in for a value that the widget cannot offer, and `then` holds settings that change with it.
-        `copy` names a second widget for the same setting.
+        `copy` names a second widget for the same setting. Follow a box that can be typed in with `show_refusal`.
         """
         key = f"{self.page}.{name}{copy}"
-        value = self[name] if shown is None else shown
-        return self._tie(key, value, lambda: self.set(**{name: st.session_state[key]}, **(then or {})))
+
+        def changed() -> None:
+            try:
+                self.set(**{name: self.settings[name].rule(st.session_state[key])}, **(then or {}))
+            except InputError as error:
+                self._refusals[name] = copy, str(error)
+
+        return self._tie(key, self[name] if shown is None else shown, changed)
+
+    def show_refusal(self, name: str, copy: str = "") -> None:
+        """Why the box has gone back to its old value, until the setting next changes."""
+        match self._refusals.get(name):
+            case (typed_in, message) if typed_in == copy:
+                refusal(message, f"{self.page}.{name}")
 
     def bind_text(self, name: str) -> dict[str, Any]:
         """Arguments for a text box whose setting follows every keystroke, and so is never behind a click.
@@ -125,18 +135,22 @@ class View:
         """
         if key not in st.session_state or st.session_state[key] != value:
             st.session_state[key] = value
-        self.drawn[key] = value, changed
+        self._drawn[key] = value, changed
         return {"key": key, "persist_state": "session", "on_change": self.read_widgets}
+
+    def watch(self, key: str, changed: Callable[[], None]) -> None:
+        """For a component that has just been drawn. What it holds at first was sent to an earlier session."""
+        self._drawn.setdefault(key, (st.session_state.get(key), changed))
 
     def read_widgets(self) -> None:
         """Take in every change to a bound widget. A button's callback calls this before it reads the settings.
 
         The widget's own callback may not have run: Streamlit abandons it when a click follows at once.
         """
-        for key, (value, changed) in list(self.drawn.items()):
+        for key, (value, changed) in list(self._drawn.items()):
             if (now := st.session_state.get(key, value)) != value:
                 changed()
-                self.drawn[key] = now, changed
+                self._drawn[key] = now, changed
 
     def tabs(self, labels: Mapping[str, str]) -> DeltaGenerator:
         """Tabs for the setting `tab`, from its values to their labels. Returns the open one, to be filled."""
@@ -145,22 +159,29 @@ class View:
         tabs = st.tabs(list(names), key=key, on_change=lambda: self.set(tab=names[st.session_state[key]]))
         return tabs[list(labels).index(self["tab"])]
 
-    def _sync(self, implied: Implied) -> None:
-        query = {name: st.query_params.get_all(name) for name in st.query_params}
-        # After a quick second click the browser's address can lag behind, so a click always wins over it.
-        if query and query != self.linked and not (self.changed and self.linked):
-            self.values, self.messages = read_link(self.settings, query, implied)
-        self.changed = False
+    def _open(self, implied: Implied) -> None:
+        """A query that we signed may lag behind a click, or be another page's. Only a restarted server reads one."""
+        sent = {name: st.query_params.get_all(name) for name in st.query_params}
+        query = {name: texts for name, texts in sent.items() if name != SIGNATURE}
+        if SIGNATURE not in sent or (sent[SIGNATURE] == [self.page] and not self._opened):
+            self._refusals.clear()
+            if query:
+                self.values, self._notices = read_link(self.settings, query, implied)
+        self._opened, self.changed = True, False
         usual = implied(self.values)
         texts = {
             name: setting.to_link(self[name])
             for name, setting in self.settings.items()
             if setting.always_linked or self[name] != usual.get(name, setting.default)
         }
-        self.linked = {name: [text] for name, text in texts.items() if text is not None}
-        self.unlinked = [name for name, text in texts.items() if text is None]
-        if query != self.linked:
-            st.query_params.from_dict(self.linked)
+        linked = {name: [text] for name, text in texts.items() if text is not None} | {SIGNATURE: [self.page]}
+        if sent != linked:
+            st.query_params.from_dict(linked)
+        with st.container(key="nl-notices"):  # always there, so that what follows keeps its place
+            for message in self._notices:
+                notice(message)
+            for name in (name for name in texts if name not in linked):
+                notice(f"This {name} is too large for the address bar, so a link will not hold it. Save it to a file.")
 
 
 def view_of(page: str, settings: Mapping[str, Setting]) -> View:
@@ -176,10 +197,5 @@ def view_of(page: str, settings: Mapping[str, Setting]) -> View:
 def open_view(page: str, settings: Mapping[str, Setting], implied: Implied = lambda values: {}) -> View:
     """The settings in the address if it has any, or else those of the visitor's last visit to the page."""
     view = view_of(page, settings)
-    view._sync(implied)
-    with st.container(key="nl-notices"):  # always there, so that what follows keeps its place
-        for message in view.messages:
-            notice(message)
-        for name in view.unlinked:
-            notice(f"This {name} is too large for the address bar, so a link will not hold it. Save it to a file.")
+    view._open(implied)
     return view

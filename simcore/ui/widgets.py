@@ -14,6 +14,12 @@ def notice(text: str) -> None:
     st.html(PARTS.notice(text))
 
 
+def refusal(text: str, place: str) -> None:
+    """A notice that answers the control beside it. web/refusals.js brings it into sight."""
+    with st.container(key=f"nl-refusal-{place}"):
+        notice(text)
+
+
 def prose(markdown: str) -> None:
     """Lesson text, in which each [[term]] links to the glossary."""
     st.markdown(linked(markdown))

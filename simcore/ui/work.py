@@ -12,14 +12,13 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from simcore.core.inputs import InputError
 from simcore.runtime.memory import Memory
 from simcore.runtime.pool import Pool
 from simcore.runtime.processes import cores
 from simcore.runtime.schedule import HOST, Role, Task
+from simcore.ui import adjustments
 from simcore.ui.host import is_host, seat
 
 T = TypeVar("T")
@@ -75,12 +74,12 @@ def compute(function: Callable[..., T], *arguments: Any, slow: bool = False, key
     if _pool is None:
         return function(*arguments)
     wanted = Task(function, arguments, (function, arguments if key is None else key), slow, remember=True)
-    place = None
-    with _awaiting(_pool, wanted, _asker()) as task:
+    asker, place = _asker(), None
+    with _awaiting(_pool, wanted, asker) as task:
         while _still_running(task):
-            if run := get_script_run_ctx(suppress_warning=True):
+            if asker.session:
                 # At the bottom it moves nothing and is always in sight, but a fragment may not write there.
-                place = place or (st.empty() if run.fragment_ids_this_run else st.bottom.empty())
+                place = place or (st.empty() if adjustments.only_a_fragment_runs() else st.bottom.empty())
                 doing = "Simulating…" if task.running else "Waiting for other people's simulations…"
                 place.progress(task.share_done, doing)  # Streamlit ends the run here, if the visitor has moved on
     if place:
@@ -109,16 +108,15 @@ def _once(
         return function(*arguments)
     with _awaiting(_pool, Task(function, arguments, pickle.dumps((function, arguments)), slow), asker) as task:
         while _still_running(task):
-            if asker.session and not runtime.get_instance().is_active_session(asker.session):
+            if asker.session and not adjustments.is_connected(asker.session):
                 give_up()
     return task.future.result()
 
 
 def _asker() -> Asker:
-    run = get_script_run_ctx(suppress_warning=True)
-    if run is None:
+    if (session := adjustments.session()) is None:
         return Asker(HOST, None)  # the server itself, as it warms up
-    return Asker(HOST if is_host() else f"guest {seat() or run.session_id}", run.session_id)
+    return Asker(HOST if is_host() else f"guest {seat() or session}", session)
 
 
 def _still_running(task: Task) -> bool:

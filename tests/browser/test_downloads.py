@@ -42,7 +42,10 @@ def test_lines_just_typed_are_in_each_file_and_each_comes_once(server, visit, la
     button_back = button(page, "Every replicate (CSV)")
     page.keyboard.press("Control+Enter")
     hasty_file(page, lambda: button_back.press("Enter"))
-    assert [file.suggested_filename for file in files] == ["graph-handout.html", *["graph-replicates.csv"] * 2]
+    assert [file.suggested_filename for file in files] == [
+        "your-graph-handout.html",
+        *["your-graph-replicates.csv"] * 2,
+    ]
 
 
 def test_a_number_a_tick_or_a_slider_just_changed_is_in_the_file(server, visit, latency):

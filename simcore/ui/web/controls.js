@@ -89,4 +89,10 @@ export default function ({ parentElement, data, setStateValue }) {
     clearTimeout(root.timer); // let the repaint come first, and a held arrow key send once
     root.timer = setTimeout(() => setStateValue("released", released), 60);
   };
+
+  // A move that was made while the connection was down is sent again.
+  const resend = () => root.turn !== undefined && root.onchange();
+  document.body.removeEventListener("nuisance-reconnected", root.resend);
+  document.body.addEventListener("nuisance-reconnected", (root.resend = resend));
+  return () => document.body.removeEventListener("nuisance-reconnected", resend);
 }
