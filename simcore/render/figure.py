@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import wrap
 from typing import Any
 
 import pyarrow as pa
@@ -24,7 +25,7 @@ class Figure:
         spec = self.spec | {
             "width": WIDTH,
             "background": "white",
-            "title": {"text": self.title, "subtitle": self.caption, "anchor": "start", "fontSize": 16},
+            "title": {"text": self.title, "subtitle": wrap(self.caption, 150), "anchor": "start", "fontSize": 16},
             "datasets": {name: pa.ipc.open_stream(data).read_all().to_pylist() for name, data in self.datasets.items()},
             "params": [{"name": "live", "value": dict(self.live)} if "bind" in p else p for p in self.spec["params"]],
             "autosize": {"type": "pad"},

@@ -4,7 +4,7 @@ One flat chart with positions worked out here repaints much faster than a facete
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import altair as alt
 import numpy as np
@@ -54,14 +54,8 @@ def _scales(reach: np.ndarray, n: np.ndarray, group: np.ndarray) -> np.ndarray:
 
 @cache
 def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
-    scale = alt.Scale(domain=[-1.04 * EDGE, 1.04 * EDGE], nice=False)
-
-    def x(field: str) -> alt.X:
-        return alt.X(f"{field}:Q", scale=None, axis=None)
-
-    def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", scale=scale, axis=None)
-
+    x = partial(alt.X, type="quantitative", scale=None, axis=None)
+    y = partial(alt.Y, type="quantitative", scale=alt.Scale(domain=[-1.04 * EDGE, 1.04 * EDGE], nice=False), axis=None)
     colour, shape = hit_or_miss()
     marks = (
         alt.layer(
@@ -74,9 +68,9 @@ def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
             data=alt.NamedData("intervals"),
         )
         .transform_filter(at_live(*by))
-        .transform_filter("datum.place < shown")
+        .transform_filter("datum.place < per_panel")
         .transform_calculate(
-            x="datum.panel * pitch + gutter + (datum.place + 0.5) * (pitch - gutter - gap) / shown",
+            x="datum.panel * pitch + gutter + (datum.place + 0.5) * (pitch - gutter - gap) / per_panel",
             middle="(datum.low + datum.high) / 2",
             outcome=OUTCOME,
         )
@@ -110,9 +104,9 @@ def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
         named("ticks")
         .transform_filter(f"{at_live(*by)} && datum.panel == 0")
         .transform_calculate(
-            count="min(shown, datum.datasets)",
+            count="min(per_panel, datum.datasets)",
             note="width > 44 * type_size ? 'Estimate − truth in the first ' + datum.count + ' datasets'"
-            " : 'first ' + datum.count",
+            " : 'first ' + datum.count + (width > 25 * type_size ? ' datasets' : '')",
         )
         .mark_text(align="right", baseline="top", dy=4, color=INK, fontSize=alt.ExprRef("type_size"))
         .encode(x=alt.value("width"), y=alt.value("height"), text="note:N")
@@ -123,7 +117,7 @@ def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
         "roomy": "pitch > 380",
         "gutter": "pitch > 120 ? 3.4 * type_size : 28",
         "gap": "pitch > 120 ? 8 : 1",
-        "shown": f"clamp(floor((pitch - gutter - gap) / 5), 1, {DRAWN})",
+        "per_panel": f"clamp(floor((pitch - gutter - gap) / 5), 1, {DRAWN})",
     }
     spec["params"] += [{"name": name, "expr": expression} for name, expression in layout.items()]
     return spec | {"autosize": {"type": "none", "contains": "padding"}}

@@ -15,6 +15,7 @@ Spec = dict[str, Any]
 HIT, MISS, INK = "#1f87c9", "#dc6100", "#7f8490"
 SERIES = ("#1f87c9", "#cc5fa0", "#009e73", "#d49400", "#8f73e6", "#a5673f", "#56b4e9", "#7f8490")
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left", "triangle-right")
+RING = "M1,0A1,1 0 0 1 -1,0A1,1 0 0 1 1,0ZM0.7,0A0.7,0.7 0 0 0 -0.7,0A0.7,0.7 0 0 0 0.7,0Z"
 CROSS = "M-1,-0.6L-0.6,-1L0,-0.4L0.6,-1L1,-0.6L0.4,0L1,0.6L0.6,1L0,0.4L-0.6,1L-1,0.6L-0.4,0Z"
 
 # The live controls (ui/web/controls.js) put their values on the page's body and fire this event.
@@ -39,14 +40,22 @@ def at_live(*names: str) -> str:
 OUTCOME = "datum.hit ? 'contains the truth' : 'misses'"
 
 
-def hit_or_miss() -> tuple[alt.Color, alt.Shape]:
-    """Encodings of a field `outcome`, calculated as OUTCOME. The shape tells them apart without the colour."""
-    outcomes = ["contains the truth", "misses"]
-    legend = alt.Legend(title=None, orient="bottom", offset=4, symbolOpacity=1, symbolSize=80)
+def by_series(
+    series: Sequence[str], colours: Sequence[str], shapes: Sequence[str] = SHAPES, field: str = "series", **legend: Any
+) -> tuple[alt.Color, alt.Shape]:
+    """Encodings with one legend, by default a row below the chart. The shape tells series apart without the colour."""
+    fitting = alt.ExprRef(f"max(1, floor(width / type_size / {2 + max(map(len, series)) / 2}))")  # in columns
+    key = alt.Legend(title=None, symbolOpacity=1, symbolSize=90, **legend or {"orient": "bottom", "columns": fitting})
     return (
-        alt.Color("outcome:N", scale=alt.Scale(domain=outcomes, range=[HIT, MISS]), legend=legend),
-        alt.Shape("outcome:N", scale=alt.Scale(domain=outcomes, range=["circle", CROSS]), legend=legend),
+        alt.Color(f"{field}:N", scale=alt.Scale(domain=series, range=colours), legend=key),
+        alt.Shape(f"{field}:N", scale=alt.Scale(domain=series, range=shapes), legend=key),
     )
+
+
+def hit_or_miss() -> tuple[alt.Color, alt.Shape]:
+    """Encodings of a field `outcome`, calculated as OUTCOME."""
+    outcomes = ["contains the truth", "misses"]
+    return by_series(outcomes, [HIT, MISS], ["circle", CROSS], "outcome", orient="bottom", offset=4)
 
 
 def named(name: str) -> alt.Chart:
@@ -57,7 +66,7 @@ def slider_axis(span: tuple[float, float], field: str = "n", title: str = "Sampl
     """The span is fixed in the spec: Vega lays a chart out once, before its data arrive."""
     powers = [10.0**power for power in range(-9, 10) if span[0] <= 10.0**power <= span[1]]
     axis = alt.Axis(values=powers if len(powers) > 2 else alt.Undefined, format="~s" if span[0] >= 1 else "~g")
-    return alt.X(f"{field}:Q", title=title, scale=alt.Scale(type="log", domain=span, nice=False, padding=8), axis=axis)
+    return alt.X(f"{field}:Q", title=title, scale=alt.Scale(type="log", domain=span, nice=False, padding=11), axis=axis)
 
 
 def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any) -> Spec:
@@ -71,17 +80,16 @@ def finish(chart: Any, height: int, live: Sequence[str] = (), **properties: Any)
     return spec
 
 
-def enlarged(spec: Spec, size: int = 18) -> Spec:
-    """For the back of a lecture hall."""
+def enlarged(spec: Spec) -> Spec:
+    """For the back of a lecture hall. A phone has no room for larger type."""
+    size, param = {"expr": "type_size"}, {"name": "type_size", "expr": "windowSize()[0] > 640 ? 18 : 13"}
     config = spec["config"] | {
         "axis": spec["config"]["axis"] | {"labelFontSize": size, "titleFontSize": size},
-        "axisY": {"minExtent": 3 * size},
+        "axisY": {"minExtent": {"expr": "3 * type_size"}},
         "legend": spec["config"]["legend"] | {"labelFontSize": size},
+        "title": {"fontSize": size},
     }
-    return spec | {
-        "config": config,
-        "params": [p | {"value": size} if p["name"] == "type_size" else p for p in spec["params"]],
-    }
+    return spec | {"config": config, "params": [param if p["name"] == "type_size" else p for p in spec["params"]]}
 
 
 def pack(table: Mapping[str, Any] | pd.DataFrame, keys: Sequence[str] = ()) -> bytes:
