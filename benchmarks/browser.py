@@ -12,7 +12,7 @@ from tests import harness
 
 HERE = Path(__file__).parent
 # Each page's checkbox, and the charts that it redraws.
-LESSONS = {"table2": ("U → Z", [0, 1]), "double-robust": ("Break the outcome", [2])}
+LESSONS = {"table2": ("U → Z", [0, 1]), "double-robust": ("Break the outcome", [0, 1])}
 PLAIN = (sys.executable, "-m", "streamlit", "run", str(HERE / "plain_page.py"), "--server.address=127.0.0.1")
 PLAIN_OPTIONS = ("--browser.gatherUsageStats=false", "--server.port")
 

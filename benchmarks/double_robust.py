@@ -10,7 +10,7 @@ from benchmarks.timing import command_seconds, report, seconds
 from tests.slow_effects import kang_schafer_terms, slow_effects, workshop_terms
 
 
-def workshop_loop(n: int = 500) -> None:
+def four_patterns_loop(n: int = 500) -> None:
     rng = np.random.default_rng(1)
     for _ in range(1000):
         x1, x2 = rng.choice([-1.0, 1.0], (2, n))
@@ -29,7 +29,7 @@ def kang_schafer_loop(n: int = 1000) -> None:
 
 
 def main() -> None:
-    fast, slow = command_seconds("double-robust"), seconds(workshop_loop, 3)
+    fast, slow = command_seconds("double-robust"), seconds(four_patterns_loop, 3)
     report("default study, faster by", slow / fast, "×", f"{1000 * fast:.1f} ms against {slow:.2f} s", least=200)
     report("n = 1,000,000 over n = 500", command_seconds("double-robust", "--n", "1000000") / fast, "×", most=1.5)
     fast, slow = command_seconds("double-robust", "--design", "kang-schafer", repeats=5), seconds(kang_schafer_loop, 3)

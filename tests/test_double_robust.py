@@ -28,7 +28,7 @@ def cells(**settings):
 
 
 @pytest.mark.parametrize("measure", ["bias", "empirical_sd", "model_se", "rmse", "coverage"])
-def test_the_workshop_design_agrees_with_the_long_run(measure):
+def test_the_four_pattern_design_agrees_with_the_long_run(measure):
     table = beside("double_robust_long_run.csv", DoubleRobust(n=[500, 5000], replicates=R))
     mcse = table[f"{measure}_mcse"] * np.sqrt(1 + R / 600_000)
     assert_within_mcse(table[measure] - table[f"{measure}_reference"], mcse, rounding=5e-5)

@@ -1,6 +1,7 @@
 """Whatever the settings, each sentence of the double-robustness lesson is true of the numbers beside it."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,12 +10,16 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import DoubleRobust
-from simcore.lessons.double_robust.screen import BROKEN, NAMES, PROCESS, SIZES, first_screen
+from simcore.lessons.double_robust.lesson import LESSON
+from simcore.lessons.double_robust.models import NAMES, ROBUST
+from simcore.lessons.double_robust.study import PATTERNS_ONLY
+from simcore.teaching.screen import first_screen
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
+BROKEN = ("propensity_wrong", "outcome_wrong")
 STUDIES = st.builds(
     DoubleRobust,
-    n=st.sampled_from(SIZES),
+    n=st.sampled_from(LESSON.slider.stops),
     replicates=st.sampled_from([400, 400, 100, 40, 3, 1]),
     seed=st.integers(0, 2**32 - 1),
     level=st.sampled_from([0.95, 0.95, 0.5, 0.999]),
@@ -29,7 +34,8 @@ STUDIES = st.builds(
 
 def conclusions(study):
     """Each scenario's text, with its cells of AIPW and TMLE."""
-    screen, summary = first_screen(study), study.summary().query("estimator in ('aipw', 'tmle')")
+    screen = first_screen(LESSON, replace(study, estimators=ROBUST))
+    summary = study.summary().query("estimator in ('aipw', 'tmle')")
     for pair, cells in summary.groupby(["propensity", "outcome"]):
         at = {"n": study.n[0], **{name: model == "wrong" for name, model in zip(BROKEN, pair, strict=True)}}
         yield pair, plain(screen.conclusion.at(at)), cells.set_index(cells.estimator.map(NAMES))
@@ -119,11 +125,15 @@ def test_each_kind_of_result_is_told_apart(scenario, world, said):
     assert re.search(said, text)
 
 
-@pytest.mark.parametrize("tab", ["results", "why", "steps", "diagnostics", "hard", "limits", "exercises", "take"])
+@pytest.mark.parametrize(
+    "tab", ["results", "zip", "why", "steps", "diagnostics", "hard", "limits", "exercises", "take"]
+)
 @settings(max_examples=4)
 @given(study=STUDIES, broken=st.tuples(st.booleans(), st.booleans()))
 def test_every_tab_gives_the_figures_of_the_pages_one_study(tab, study, broken):
-    query = {name: getattr(study, name) for name in ("replicates", "seed", "level", *PROCESS)}
+    query = {
+        name: getattr(study, name) for name in ("replicates", "seed", "level", "outcome_sd", "bound", *PATTERNS_ONLY)
+    }
     query |= {"n": study.n[0], "hard_n": 200, "all_methods": True, **dict(zip(BROKEN, broken, strict=True))}
     text, summary = words(open_page("double_robust", tab=tab, **query)), study.summary()
     assert not re.search(r"\b(nan|inf|Dropped)\b", text)
@@ -133,6 +143,7 @@ def test_every_tab_gives_the_figures_of_the_pages_one_study(tab, study, broken):
     if tab == "results":
         for row, cell in zip(rows[:16], summary.itertuples(), strict=True):
             assert_is_coverage(row["Coverage"], cell)
+            assert row.get("Failed", "0") == f"{cell.failed:,}"
             called_right = sum(row[name] in ("right", "“wrong” but right") for name in ("Propensity", "Outcome"))
             assert called_right == right_models(study, cell.propensity, cell.outcome)
     elif tab == "why":

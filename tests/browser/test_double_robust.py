@@ -1,7 +1,9 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from tests import harness
 from tests.browser.actions import first_screen_bottom, hold_slider_at, pictures, scrolls_sideways
 
 
@@ -12,11 +14,11 @@ def test_only_breaking_both_models_fails_and_it_fails_harder_as_n_grows(server, 
     expect(conclusion).to_contain_text("One right model is enough")
     page.get_by_role("checkbox", name="Break the outcome model").check()
     expect(conclusion).to_contain_text("both fail")
-    before = pictures(page)[:3]
+    before = pictures(page)
     hold_slider_at(page, 1)
-    assert all(old != new for old, new in zip(before, pictures(page), strict=False))
+    assert all(old != new for old, new in zip(before, pictures(page), strict=True))
     expect(page.locator(".failing strong")).to_have_text(["0%", "0%"])
-    expect(page.locator('[data-scenario="wrong-wrong"] .failing')).to_have_count(2)
+    expect(page.locator('.nl-board [aria-pressed="true"] .failing')).to_have_count(2)
     page.mouse.up()
     expect(page).to_have_url(re.compile("propensity_wrong=true&outcome_wrong=true&n=1000000"))
     assert first_screen_bottom(page) <= 720
@@ -27,3 +29,31 @@ def test_a_button_moves_the_live_controls_to_the_narrow_intervals(server, visit)
     page.get_by_role("button", name="too narrow").click()
     expect(page.locator(".nl-conclusion")).to_contain_text(re.compile("n = 5,000.*too narrow"))
     assert not scrolls_sideways(page)
+
+
+def test_the_scoreboard_gives_nothing_away_and_a_box_of_it_changes_both_charts(server, visit):
+    page = visit(f"{server.url}/double-robust")
+    boxes, before = page.locator(".nl-board button"), pictures(page)
+    assert ["%" in text for text in boxes.all_inner_texts()] == [True, False, False, False]
+    boxes.last.click()
+    expect(page.locator(".nl-conclusion")).to_contain_text("both fail")
+    harness.settle(page)
+    assert ["%" in text for text in boxes.all_inner_texts()] == [True, False, False, True]
+    assert all(old != new for old, new in zip(before, pictures(page), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("tab", "label", "charts"),
+    [("why", "Outcome interaction", 1), ("diagnostics", "Worsen overlap", 2), ("limits", "Add an unmeasured", 1)],
+)
+def test_a_tabs_slider_changes_pictures_that_are_in_sight_at_the_projector(server, visit, tab, label, charts):
+    page = visit(f"{server.url}/double-robust?lecture=true&show={tab}&replicates=50")
+    before = pictures(page)
+    assert len(before) == charts
+    for canvas in page.locator("canvas.marks").all():
+        expect(canvas).to_be_in_viewport(ratio=0.99)
+    page.get_by_role("slider", name=label).press("End")
+    page.wait_for_function(
+        "before => [...document.querySelectorAll('canvas.marks')].every((c, i) => c.toDataURL() !== before[i])",
+        arg=before,
+    )

@@ -3,20 +3,31 @@
 import pandas as pd
 
 from simcore.lessons.double_robust.batch import MODELS
-from simcore.lessons.double_robust.charts import zip_data, zip_spec
+from simcore.lessons.double_robust.charts import ZIP_CAPTION, spread_spec, zip_data, zip_spec
 from simcore.lessons.double_robust.models import methods
-from simcore.lessons.double_robust.study import DoubleRobust
-from simcore.lessons.double_robust.tabs import results_table
+from simcore.lessons.double_robust.results import results_table
+from simcore.lessons.double_robust.study import KANG_SCHAFER, DoubleRobust
 from simcore.render.figure import Figure
+from simcore.render.vega import pack
+from simcore.studies.performance import Estimates
 from simcore.studies.study import Progress, no_progress
 from simcore.teaching import markup
 from simcore.teaching.handout import Takeaway, extent
-from simcore.teaching.wording import FEW, number
+from simcore.teaching.wording import FEW, counted, number
+
+MEASURES = ("median_error", "median_abs_error", "bias", "rmse", "coverage")
+DRAWN = {"aipw": "AIPW", "tmle": "Linear TMLE", "bounded_tmle": "Bounded TMLE"}
+SCENARIOS = {  # by propensity model and outcome model
+    ("right", "right"): "Both right",
+    ("right", "wrong"): "Outcome wrong",
+    ("wrong", "right"): "Propensity wrong",
+    ("wrong", "wrong"): "Both wrong",
+}
 
 
 def study_like(study: DoubleRobust, n: int) -> DoubleRobust:
     shared = {name: getattr(study, name) for name in ("seed", "level", "outcome_sd", "bound")}
-    return DoubleRobust(design="kang-schafer", n=[n], replicates=min(study.replicates, 2000), **shared)
+    return DoubleRobust(design=KANG_SCHAFER, n=[n], replicates=min(study.replicates, 2000), **shared)
 
 
 def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
@@ -39,21 +50,31 @@ def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
     )
 
 
-def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> Takeaway:
-    """Its results are also what the page shows, so that the rows are drawn only once."""
+def spread(study: DoubleRobust, estimates: Estimates) -> Figure:
+    """Quantiles, because a few wild datasets would decide a mean."""
+    keys = pd.DataFrame(estimates.keys)
+    errors = pd.DataFrame(estimates.error.T).quantile([0.05, 0.5, 0.95]).T.set_axis(["low", "median", "high"], axis=1)
+    errors["scenario"] = [SCENARIOS[pair] for pair in zip(keys.propensity, keys.outcome, strict=True)]
+    errors["series"] = keys.estimator.map(DRAWN)
+    return Figure(
+        "Errors in the hard case",
+        f"The median error, and the range of the middle 90%, in {counted(study.replicates, 'dataset')} of "
+        f"n = {study.n[0]:,}.",
+        spread_spec(tuple(SCENARIOS.values()), tuple(DRAWN.values())),
+        {"spread": pack(errors.dropna())},
+    )
+
+
+def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> tuple[str, Takeaway]:
+    """With its headline. These are also what the page shows, so that the rows are drawn only once."""
     estimates = study.simulate(progress)
-    summary, n = pd.DataFrame(study.measures(estimates)), study.n[0]
-    names = [
-        "median_error",
-        "median_abs_error",
-        "bias",
-        "rmse",
-        "coverage",
-        *(["clipped_share"] if study.bound else []),
-    ]
-    table = results_table(study, summary, names, f"Kang–Schafer at n = {n:,}")
-    zips = {row: zip_data(estimates.where(propensity=row, outcome=row, estimator="aipw")) for row in MODELS}
-    return Takeaway(
+    summary, figures = pd.DataFrame(study.measures(estimates)), [spread(study, estimates)]
+    for row in MODELS:
+        zipped = zip_data(estimates.where(propensity=row, outcome=row, estimator="aipw"))
+        figures.append(Figure(f"Zip plot of AIPW, both models {row}", ZIP_CAPTION, zip_spec(), {"zip": zipped}))
+    names = [*MEASURES, "clipped_share"] if study.bound else MEASURES
+    headline, detail = about_hard_case(summary)
+    return headline, Takeaway(
         "The hard case",
         "To see how AIPW and TMLE behave when both models are only slightly wrong, and some weights are huge.",
         "After Kang and Schafer (2007). Z1…Z4 are N(0, 1). The log-odds of treatment A are −Z1 + 0.5·Z2 − 0.25·Z3 − "
@@ -63,10 +84,7 @@ def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> Takeaway:
         f"{methods(study)} {extent(study)}",
         study,
         "double-robust",
-        markup.conclusion(*about_hard_case(summary)),
-        table,
-        [
-            Figure(f"Zip plot of AIPW, both models {row}", f"n = {n:,}", zip_spec(), {"zip": zips[row]})
-            for row in MODELS
-        ],
+        markup.conclusion(headline, detail),
+        results_table(study, summary, names, f"Kang–Schafer at n = {study.n[0]:,}"),
+        figures,
     )

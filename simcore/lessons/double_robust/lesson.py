@@ -1,14 +1,15 @@
 from dataclasses import replace
 
 import pandas as pd
+from markupsafe import Markup
 
-from simcore.lessons.double_robust import guide, screen, tabs
-from simcore.lessons.double_robust.batch import MODELS
-from simcore.lessons.double_robust.charts import zip_spec
-from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario
-from simcore.lessons.double_robust.study import DoubleRobust
+from simcore.lessons.double_robust import guide, screen
+from simcore.lessons.double_robust.charts import ZIP_CAPTION, zip_spec
+from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario, with_all_methods
+from simcore.lessons.double_robust.results import comparison
+from simcore.lessons.double_robust.study import FOUR_PATTERNS, DoubleRobust
 from simcore.render.figure import Figure
-from simcore.teaching.handout import Takeaway
+from simcore.teaching.handout import Takeaway, extent
 from simcore.teaching.lesson import SIZES, Box, Lesson, Slider, Values
 
 
@@ -27,11 +28,19 @@ def process(study: DoubleRobust) -> str:
     )
 
 
-def with_every_method(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
-    study = replace(taken.study, estimators=())
-    compared, where = tabs.comparison(study), f"{scenario(study, *chosen(values))}, n = {study.n[0]:,}."
-    zipped = Figure("Zip plot of AIPW", where, zip_spec(), {"zip": compared.zips[*chosen(values), "aipw"]})
-    return replace(taken, study=study, table=compared.all_methods, figures=[*taken.figures, zipped])
+def take_away(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
+    """A table of every method in every scenario takes the scoreboard's place."""
+    study, compared = with_all_methods(taken.study), comparison(taken.study)
+    caption = f"{scenario(study, *chosen(values))}, n = {study.n[0]:,}. {ZIP_CAPTION}"
+    zipped = Figure("Zip plot of AIPW", caption, zip_spec(), {"zip": compared.zips[*chosen(values), "aipw"]})
+    return replace(
+        taken,
+        study=study,
+        methods=f"{methods(study)} {extent(study)} The coverage curves repeat this at each n that they mark.",
+        picture=Markup(),
+        table=compared.all_methods,
+        figures=[*taken.figures, zipped],
+    )
 
 
 LESSON = Lesson(
@@ -43,10 +52,10 @@ LESSON = Lesson(
     study=DoubleRobust,
     slider=Slider((20, *SIZES), start=500),
     boxes=[
-        Box("propensity_wrong", "Break the propensity model", "propensity", (MODELS[0], MODELS[1])),
-        Box("outcome_wrong", "Break the outcome model", "outcome", (MODELS[0], MODELS[1])),
+        Box("propensity_wrong", "Break the propensity model", "propensity", ("right", "wrong")),
+        Box("outcome_wrong", "Break the outcome model", "outcome", ("right", "wrong")),
     ],
-    fixed={"design": "workshop", "estimators": ROBUST},
+    fixed={"design": FOUR_PATTERNS, "estimators": ROBUST},
     process=process,
     estimand="The truth is the treatment's average effect.",
     methods=methods,
@@ -55,7 +64,7 @@ LESSON = Lesson(
     conclude=screen.conclude,
     picture=screen.scoreboard,
     picture_on_card=True,
-    take_away=with_every_method,
+    take_away=take_away,
     guide=guide.STEPS,
     exercises=guide.EXERCISES,
 )

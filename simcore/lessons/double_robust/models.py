@@ -1,11 +1,13 @@
 """The methods and their models: what to call them, and which are really right in the world on the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+import pandas as pd
+
 from simcore.estimators.average_effect import Estimator
-from simcore.lessons.double_robust.batch import MODELS, Model
+from simcore.lessons.double_robust.batch import Model
 from simcore.lessons.double_robust.patterns import Patterns
 from simcore.lessons.double_robust.study import DoubleRobust
 from simcore.lessons.double_robust.theory import model_checks
@@ -13,6 +15,13 @@ from simcore.teaching.lesson import Values
 from simcore.teaching.wording import listed
 
 NAMES = {"aipw": "AIPW", "tmle": "TMLE", "bounded_tmle": "Bounded TMLE", "regression": "Regression", "ipw": "IPW"}
+METHODS = {
+    "aipw": "influence-function",
+    "tmle": "one clever covariate, a linear update and influence-function",
+    "bounded_tmle": "a logistic update and influence-function",
+    "regression": "sandwich",
+    "ipw": "normalised weights and sandwich",
+}
 ROBUST: tuple[Estimator, ...] = ("aipw", "tmle")
 State = Literal["right", "wrong", "“wrong” but right", "clipped", "right but for U"]
 
@@ -47,16 +56,22 @@ class Scenario:
 
 def chosen(values: Values) -> tuple[Model, Model]:
     """The propensity and outcome models that the page's boxes ask for."""
-    return MODELS[values["propensity_wrong"]], MODELS[values["outcome_wrong"]]
+    return "wrong" if values["propensity_wrong"] else "right", "wrong" if values["outcome_wrong"] else "right"
+
+
+def with_all_methods(study: DoubleRobust) -> DoubleRobust:
+    """The screen runs only AIPW and TMLE. This fits regression and IPW to the same datasets too."""
+    return replace(study, estimators=())
+
+
+def pattern_names(table: pd.DataFrame) -> list[str]:
+    return [f"{x1:+.0f}, {x2:+.0f}".replace("-", "−") for x1, x2 in zip(table.X1, table.X2, strict=True)]
 
 
 def methods(study: DoubleRobust) -> str:
-    bounded = ", and the bounded TMLE (logistic update)," if "bounded_tmle" in study.estimators else ""
-    return (
-        f"AIPW and TMLE (one clever covariate, linear update){bounded} with influence-function standard errors, and "
-        "regression and normalised IPW with sandwich ones. Intervals are Wald's, and propensities are "
-        f"{f'bounded at {study.bound:g}' if study.bound else 'not bounded'}."
-    )
+    described = "; ".join(f"{NAMES[name]}, with {METHODS[name]} standard errors" for name in study.estimators)
+    bound = f"bounded at {study.bound:g}" if study.bound else "not bounded"
+    return f"{described}. Intervals are Wald's, and propensities are {bound}."
 
 
 def scenario(study: DoubleRobust, propensity: str, outcome: str) -> Scenario:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from simcore.estimators.average_effect import aipw, target, tmle, wald
 from simcore.lessons.double_robust.batch import Model
+from simcore.lessons.double_robust.models import pattern_names
 from simcore.lessons.double_robust.study import DoubleRobust
-from simcore.lessons.double_robust.tabs import pattern_names
 from simcore.lessons.double_robust.theory import fits
 from simcore.teaching import markup
 from simcore.teaching.wording import MISSING, counted, level_percent, number
@@ -36,7 +36,7 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
         q=cells.mean[0] - targeted.residual[0],
     )
     titles = {"mean_y": "Mean Y", "e": "Propensity e", "m": "Outcome fit m", "h": "H", "residual": "Y − m", "q": "Q"}
-    columns = {"X1, X2": pattern_names(table.X1, table.X2), "A": table.A, "Rows": [f"{k:,}" for k in table.rows]}
+    columns = {"X1, X2": pattern_names(table), "A": table.A, "Rows": [f"{k:,}" for k in table.rows]}
     columns |= {title: list(map(number, table[name])) for name, title in titles.items()}
     html = markup.table(columns, f"Dataset {replicate:,}: {n:,} rows, in eight cells")
     if failed := [name for name, column in (("propensity", "e"), ("outcome", "m")) if table[column].isna().any()]:
@@ -48,7 +48,7 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
         result = "contains" if lower <= process.effect <= upper else "misses"
         return (
             f"**{number(estimate[0], 4)}**. Its {level_percent(study.level)} interval, [{number(lower)}, "
-            f"{number(upper)}], {result} the truth, {process.effect:g}."
+            f"{number(upper)}], {result} the true effect of {process.effect:g}."
         )
 
     plug_in, correction, remainder = (

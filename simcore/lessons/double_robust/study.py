@@ -22,10 +22,11 @@ from simcore.studies.performance import Estimates, Usable, with_mcse
 from simcore.studies.study import Columns, Progress, Study, grid, no_progress, sizes
 
 DesignName = Literal["workshop", "kang-schafer"]
+FOUR_PATTERNS, KANG_SCHAFER = get_args(DesignName)
 DESIGN = inputs.Choice("design", get_args(DesignName))
 # Without noise a right model fits perfectly, and coverage would be decided by rounding error.
 NOISE = inputs.Real("the outcome SD", 0.001, inputs.OUTCOME_SD.high)
-USUAL_N = {"workshop": 500, "kang-schafer": 1000}
+USUAL_N = {FOUR_PATTERNS: 500, KANG_SCHAFER: 1000}
 PATTERNS_ONLY = ("propensity_interaction", "outcome_interaction", "steepness", "confounding")
 MOST_ROWS = 1_000_000_000
 EXTREME = 0.05  # a propensity this close to 0 or 1 counts as extreme
@@ -34,7 +35,7 @@ OVERLAP = ("extreme_share", "clipped_share", "largest_weight")
 
 @dataclass(frozen=True, kw_only=True)
 class DoubleRobust(Study):
-    """The study's settings. Without `n`, it is 500 for the workshop design and 1,000 for Kang–Schafer.
+    """The study's settings. Without `n`, it is 500 for the four-pattern design and 1,000 for Kang–Schafer.
 
     Without `estimators`, it runs all that the design allows. `tmle` is the linear update. `bounded_tmle` needs rows,
     which only Kang–Schafer draws.
@@ -44,7 +45,7 @@ class DoubleRobust(Study):
     replicates: int = 1000
     seed: int = 1
     level: float = 0.95
-    design: DesignName = setting("workshop", DESIGN, help="The process that makes the data.")
+    design: DesignName = setting(FOUR_PATTERNS, DESIGN, help="The process that makes the data.")
     outcome_sd: float = setting(1.0, NOISE, "Outcome noise (SD)", phrase="outcome SD {:g}".format)
     bound: float = setting(
         0.0,
@@ -78,7 +79,7 @@ class DoubleRobust(Study):
 
     def __post_init__(self) -> None:
         design = DESIGN(self.design)
-        allowed = [name for name, method in ESTIMATORS.items() if design == "kang-schafer" or not method.needs_rows]
+        allowed = [name for name, method in ESTIMATORS.items() if design == KANG_SCHAFER or not method.needs_rows]
         for name, usual in (("n", USUAL_N[design]), ("estimators", allowed)):
             if isinstance(getattr(self, name), tuple) and not getattr(self, name):
                 object.__setattr__(self, name, usual)
@@ -86,18 +87,19 @@ class DoubleRobust(Study):
         for name in self.estimators:
             if name not in allowed:
                 raise inputs.InputError(
-                    f"{name} needs every row, and the workshop design draws only each pattern's totals. "
+                    f"{name} needs every row, and the {FOUR_PATTERNS} design draws only each pattern's totals. "
                     "Use the kang-schafer design, or estimate_effect on one dataset."
                 )
-        if self.design == "kang-schafer":
+        if self.design == KANG_SCHAFER:
             inputs.Whole("With Kang–Schafer, n", 10, inputs.LARGEST_N_BY_ROWS)(max(self.n))
-            if (rows := sum(self.n) * self.replicates) > MOST_ROWS:
+            rows = sum(self.n) * self.replicates
+            if rows > MOST_ROWS:
                 raise inputs.InputError(
                     f"That is {rows:,} rows, and the limit is {MOST_ROWS:,}. Ask for fewer replicates."
                 )
             for field in fields(self):
                 if field.name in PATTERNS_ONLY and getattr(self, field.name) != field.default:
-                    raise inputs.InputError(f"{field.name} belongs to the workshop design, not to Kang–Schafer.")
+                    raise inputs.InputError(f"{field.name} belongs to the {FOUR_PATTERNS} design, not to Kang–Schafer.")
 
     @property
     def main_columns(self) -> list[str]:
@@ -117,7 +119,7 @@ class DoubleRobust(Study):
 
     @property
     def slow(self) -> bool:
-        return self.datasets > 100_000 or self.design == "kang-schafer"
+        return self.datasets > 100_000 or self.design == KANG_SCHAFER
 
     @property
     def patterns(self) -> Patterns:
@@ -125,11 +127,11 @@ class DoubleRobust(Study):
 
     @property
     def process(self) -> Patterns | KangSchafer:
-        return self.patterns if self.design == "workshop" else KangSchafer(self.outcome_sd)
+        return KangSchafer(self.outcome_sd) if self.design == KANG_SCHAFER else self.patterns
 
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         process, keys = self.process, np.array(list(product(MODELS, self.estimators))).T
-        cost = np.cumsum([0, *(self.n if self.design == "kang-schafer" else np.ones(len(self.n)))])
+        cost = np.cumsum([0, *(self.n if self.design == KANG_SCHAFER else np.ones(len(self.n)))])
         for i, n in enumerate(self.n):
             results = np.empty((len(MODELS), keys.shape[1], 2, self.replicates))
             overlap, done = np.empty((len(MODELS), len(OVERLAP), self.replicates)), 0
@@ -139,7 +141,7 @@ class DoubleRobust(Study):
                 done = span.stop
                 estimates, propensities = batch.estimate(self.bound, self.estimators)
                 results[..., span] = estimates.reshape(*results.shape[:3], -1)
-                overlap[..., span] = [_overlap(batch.cells, fit) for fit in propensities]
+                overlap[..., span] = [overlap_of(batch.cells, fit) for fit in propensities]
             for model, result, diagnostics in zip(MODELS, results, overlap, strict=True):
                 shape = result[:, 0].shape
                 yield Estimates(
@@ -152,15 +154,7 @@ class DoubleRobust(Study):
     def measures(self, part: Estimates) -> Columns:
         usable, error = Usable(part.fitted), part.error
         alike = len(MODELS) * len(self.estimators)  # consecutive cells that share a propensity fit
-        extreme, clipped, weight = (part.values[name][::alike] for name in OVERLAP)
-        converged = Usable(np.isfinite(weight))
-        overlap = with_mcse(
-            {
-                "extreme_share": converged.mean_and_mcse(extreme),
-                "clipped_share": converged.mean_and_mcse(clipped),
-                "median_largest_weight": converged.median(weight),
-            }
-        ) | {"max_largest_weight": np.fmax.reduce(weight, axis=1)}
+        overlap = overlap_measures(*(part.values[name][::alike] for name in OVERLAP))
         return {
             **part.measures(),
             **with_mcse({"median_error": usable.median(error), "median_abs_error": usable.median(np.abs(error))}),
@@ -170,7 +164,7 @@ class DoubleRobust(Study):
 
     def theory(self) -> Columns:
         keys = grid(n=self.n, propensity=MODELS, outcome=MODELS, estimator=self.estimators)
-        if self.design == "workshop":
+        if self.design == FOUR_PATTERNS:
             return keys | large_sample(self.patterns, self.bound, self.estimators, self.n, self.level)
         unknown = np.full(len(self.n) * self.estimates_per_dataset, np.nan)
         return keys | dict.fromkeys(["limit_bias", "limit_se_ratio", "expected_coverage"], unknown)
@@ -180,8 +174,19 @@ class DoubleRobust(Study):
         return self.process.dataset(inputs.DATASET_ROWS(n), self.seed, inputs.REPLICATE(replicate) - 1)
 
 
-def _overlap(cells: Cells, fit: PropensityFit) -> Array:
+def overlap_of(cells: Cells, fit: PropensityFit) -> Array:
     """The columns of OVERLAP, (3, replicates): NaN where the propensity model failed."""
     largest = (np.abs(fit.clever) * (cells.count > 0)).max(axis=-1)
     shares = cells.average(np.abs(fit.unbounded - 0.5) > 0.5 - EXTREME + TIE), cells.average(fit.clipped)
     return np.where(np.isnan(largest), np.nan, [*shares, largest])
+
+
+def overlap_measures(extreme: Array, clipped: Array, weight: Array) -> Columns:
+    """From the columns of OVERLAP, each (propensity fits, replicates)."""
+    converged = Usable(np.isfinite(weight))
+    measures = {
+        "extreme_share": converged.mean_and_mcse(extreme),
+        "clipped_share": converged.mean_and_mcse(clipped),
+        "median_largest_weight": converged.median(weight),
+    }
+    return with_mcse(measures) | {"max_largest_weight": np.fmax.reduce(weight, axis=1)}

@@ -1,4 +1,4 @@
-"""Exact large-sample results for the four-pattern process: the estimators themselves, run on endless data."""
+"""Large-sample results for the four-pattern process: the estimators themselves, run on endless data."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,8 @@ ROUNDING = 1e-9
 NUDGE = 1e-4
 
 
-def _exact(values: Array) -> Array:
+def _snapped(values: Array) -> Array:
+    """Zero wherever only rounding says otherwise."""
     return np.where(np.abs(values) < ROUNDING, 0, values)
 
 
@@ -38,7 +39,7 @@ def large_sample(
     estimate, se = np.moveaxis(process.batch(cells).estimate(bound, names)[0].reshape(-1, 2, len(nudges)), 1, 0)
     more, fewer, higher, lower = np.split(estimate[:, 1:] / (2 * NUDGE), 4, axis=1)
     sd = np.sqrt(((more - fewer) ** 2 + (process.outcome_sd * (higher - lower)) ** 2) @ (1 / chances))
-    bias, ratio = _exact(estimate[:, 0] - process.effect), se[:, 0] * np.sqrt(POPULATION) / sd
+    bias, ratio = _snapped(estimate[:, 0] - process.effect), se[:, 0] * np.sqrt(POPULATION) / sd
     reach, shift = -ndtri((1 - level) / 2) * ratio, np.outer(np.sqrt(sizes), bias / sd)
     return {
         "limit_bias": np.tile(bias, len(sizes)),
@@ -58,9 +59,9 @@ def bias_by_pattern(process: Patterns, propensity: Model, outcome: Model, bound:
     """AIPW's limiting bias as a sum over patterns of share × (e − e0) × [δ1/e + δ0/(1 − e)], with δa = m − m0."""
     e, m = fits(process, process.population(), propensity, outcome, bound)
     u, x1, x2, a = process.variables
-    propensity_error = _exact(1 / e.treated_weight[0] - process.propensity)
+    propensity_error = _snapped(1 / e.treated_weight[0] - process.propensity)
     errors = m.if_treated[0] - process.outcome(1), m.if_untreated[0] - process.outcome(0)
-    outcome_error = _exact(errors[0] * e.treated_weight[0] + errors[1] * e.untreated_weight[0])
+    outcome_error = _snapped(errors[0] * e.treated_weight[0] + errors[1] * e.untreated_weight[0])
     table = pd.DataFrame(
         {
             **({"U": u} if process.confounding else {}),
@@ -83,7 +84,7 @@ def bias_map(process: Patterns, bound: float, grid: Array) -> pd.DataFrame:
     cells = replace(process, propensity_interaction=first, outcome_interaction=second).population()
     bias = aipw(cells, *fits(process, cells, "wrong", "wrong", bound)).estimate - process.effect
     return pd.DataFrame(
-        {"propensity_interaction": first[:, 0], "outcome_interaction": second[:, 0], "bias": _exact(bias)}
+        {"propensity_interaction": first[:, 0], "outcome_interaction": second[:, 0], "bias": _snapped(bias)}
     )
 
 
@@ -103,5 +104,5 @@ def model_checks(process: Patterns, bound: float = 0) -> pd.DataFrame:
             ("outcome", m.observed[0], cells.mean[0], seen_outcome, False),
         ):
             errors = np.array([np.abs(fitted - truth).max(), np.abs(fitted[:8] - visible).max()])
-            rows.append((name, model, *_exact(errors), clipped))
+            rows.append((name, model, *_snapped(errors), clipped))
     return pd.DataFrame(rows, columns=["model", "version", "error", "visible_error", "clipped"])
