@@ -1,23 +1,32 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
+from markupsafe import Markup
 
 from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.lessons.exact_study import job_words
-from simcore.lessons.exact_study import one_fit as exact_fit
-from simcore.lessons.exact_study import report as exact
-from simcore.lessons.exact_study.charts import agreement_spec, posterior_spec, ranks_spec, trace_spec
-from simcore.lessons.exact_study.requests import MOST_FITS, Request
-from simcore.lessons.exact_study.results import BINS
+from simcore.lessons.exact_study.charts import posterior_spec, trace_spec
+from simcore.lessons.exact_study.one_fit import fit_label, up_close
+from simcore.lessons.exact_study.report import (
+    CREDIT,
+    Report,
+    every_fit,
+    is_published,
+    published_report,
+    report_on,
+    rows_of,
+)
+from simcore.lessons.exact_study.requests import CALIBRATION, MOST_FITS, Request
 from simcore.lessons.exact_study.store import Job
 from simcore.lessons.exact_study.takeaway import of_job
-from simcore.lessons.exact_study.widgets import open_to_all, past_runs, progress, queue, start
+from simcore.lessons.exact_study.widgets import past_runs, progress, queue, set_up, stamp, start
 from simcore.lessons.table2.lesson import LESSON
 from simcore.lessons.table2.study import TERMS, Table2
+from simcore.render.html import PARTS, asset
 from simcore.render.vega import HIT, MISS
 from simcore.runtime.database import StorageError
 from simcore.stan import toolchain
@@ -25,7 +34,6 @@ from simcore.teaching.lesson import AUTO, PAGE_REPLICATES, REPLICATES
 from simcore.ui import homework
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
-from simcore.ui.host import is_host
 from simcore.ui.host_widgets import host_key_box
 from simcore.ui.view import open_view, view_of
 from simcore.ui.widgets import chart, notice, prose
@@ -44,30 +52,36 @@ CHOICES = {
     "brought": "My Table 2 settings",
     "calibration": "Calibration",
 }
+FIXED = {
+    "taste": Request("study", Table2(replicates=50)),
+    "full": Request("study", Table2()),
+    "calibration": Request("calibration", CALIBRATION),
+}
 T = TypeVar("T")
-REFRESH = 1.5  # seconds
+REFRESH, IDLE_REFRESH = 1.5, 3  # seconds
 BROUGHT = {name: setting for name, setting in LESSON.settings.items() if name != "confounded"}  # both are run
-BROUGHT["replicates"] = Setting(REPLICATES, PAGE_REPLICATES)
-view = open_view(
-    "exact-study",
-    {
-        "choice": Setting("taste", inputs.Choice("choice", list(CHOICES)), always_linked=True),
-        **BROUGHT,
-        "run": Setting("", inputs.Text("run", 12)),
-        "tab": Setting("results", inputs.Choice("tab", list(TABS))),
-        "fit": Setting(0, inputs.Whole("fit", 0, MOST_FITS)),
-        "parameter": Setting("Z", inputs.Choice("parameter", (*TERMS, "intercept", "sigma"))),
-    },
-)
-on_table2 = view_of(LESSON.name, LESSON.settings).pick(*BROUGHT)
-if on_table2["replicates"] == AUTO:
-    on_table2["replicates"] = REPLICATES
+BROUGHT["replicates"] = Setting(REPLICATES, lambda count: REPLICATES if count == AUTO else PAGE_REPLICATES(count))
+SETTINGS = {
+    "choice": Setting("taste", inputs.Choice("choice", list(CHOICES)), always_linked=True),
+    **BROUGHT,
+    "run": Setting("", inputs.Text("run", 12)),
+    "tab": Setting("results", inputs.Choice("tab", list(TABS))),
+    "fit": Setting(0, inputs.Whole("fit", 0, MOST_FITS)),
+    "parameter": Setting("Z", inputs.Choice("parameter", (*TERMS, "intercept", "sigma"))),
+}
 
 
 def request_for(choice: str) -> Request:
-    brought = view.pick(*BROUGHT) if view["choice"] == "brought" else on_table2
-    fixed = {"taste": exact.TASTE, "full": exact.FULL, "calibration": exact.CALIBRATION}
-    return Request("study", Table2(**brought)) if choice == "brought" else fixed[choice]
+    if choice in FIXED:
+        return FIXED[choice]
+    return Request("study", Table2(**(view.pick(*BROUGHT) if view["choice"] == "brought" else on_table2)))
+
+
+def keep_current() -> None:
+    """A fragment calls this first. Only a whole run updates the address and the other fragments."""
+    if view.changed or stamp() != drawn_at:
+        view.changed = True  # the address that came with a poll may be older than the settings
+        st.rerun()
 
 
 def begin() -> None:
@@ -75,43 +89,39 @@ def begin() -> None:
     view.read_widgets()
     if view["choice"] == "brought":
         view.typed("replicates")
-    view.set(run="", tab="results")
     start(request_for(view["choice"]))
+    view.set(run="", tab="results")
 
 
-request, jobs = request_for(view["choice"]), queue().jobs()
-job = queue().job(view["run"] or request.id)
+@st.fragment
+def launcher() -> None:
+    """Streamlit runs fragments in turn. A click outside one starts a rival run, from which a poll can wipe it."""
+    keep_current()
+    on_edit: dict[str, Any] = {"on_change": attempt("start", view.read_widgets)}  # which clears Start's last refusal
+    with st.container(key="nl-choices"):
+        st.radio(
+            "What to run",
+            list(CHOICES),
+            format_func=CHOICES.__getitem__,
+            captions=[job_words.cost(request_for(name), jobs, queue().workers) for name in CHOICES],
+            **view.bind("choice", then={"run": "", **on_table2}) | on_edit,
+        )
+    # Whatever comes and goes is below Start, which therefore never moves from under the pointer.
+    with st.container(key="nl-start", horizontal=True):
+        st.button("Start", "start", on_click=attempt("start", begin), type="primary", disabled=not toolchain.ready())
+        st.text(job_words.describe(request), width="stretch")
+    if view["choice"] == "brought":
+        st.text_input("Replicates", **view.bind_text("replicates") | on_edit)
+    with st.container():
+        show_problem("start", keep=True)
+        host_key_box("Set-up, large jobs, cancelling and deleting need the host key")
 
-st.title("Would a better method rescue Table 2?", anchor=False)
-prose(
-    "The published study fitted a Bayesian regression by Hamiltonian Monte Carlo ([[HMC]]). This page runs the same "
-    "posterior with the same sampler settings, on real rows. It works in the background, so you can close the tab or "
-    "go on teaching. [[Calibration]] looks for errors in the sampler itself."
-)
-st.radio(
-    "What to run",
-    list(CHOICES),
-    format_func=CHOICES.__getitem__,
-    captions=[job_words.cost(request_for(name), jobs, queue().workers) for name in CHOICES],
-    horizontal=True,
-    label_visibility="collapsed",
-    **view.bind("choice", then={"run": "", **on_table2}),
-)
-if not toolchain.ready():
-    st.info(f"{toolchain.HOW_TO_INSTALL} It needs no root, and takes a few minutes. The other pages work without it.")
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    # Beside a box, Start is always there: what has just been typed may be a new job, or a small enough one.
-    if editable := view["choice"] == "brought":
-        st.text_input("Replicates", width=190, **view.bind_text("replicates"))
-    if editable or job is None or job.id != request.id:
-        allowed = toolchain.ready() and (editable or is_host() or open_to_all(request))
-        st.button("Start", key="start", type="primary", disabled=not allowed, on_click=attempt("start", begin))
-show_problem("start")
-with st.container():  # below Start, which would otherwise move from under the pointer as this opens and goes
-    host_key_box("Large jobs, cancelling and deleting need the host key")
-if view["run"] and job is None:
-    notice(f"The run {inputs.quote(view['run'])} is not stored here. It was deleted, or Past runs lists it as damaged.")
-st.text(job_words.describe(job.request if job else request))
+
+def waiting() -> None:
+    """All that an idle viewer's poll runs."""
+    keep_current()
+    if not toolchain.ready():
+        set_up()
 
 
 def shared(function: Callable[[Job], T], job: Job) -> T:
@@ -120,35 +130,35 @@ def shared(function: Callable[[Job], T], job: Job) -> T:
     return compute(function, job, slow=job.done > 10_000, key=(job.id, job.created, moment))
 
 
-def results(job: Job) -> None:
-    report = shared(exact.report, job)
+def lead_with(report: Report) -> None:
     st.markdown(report.sentence)
-    if job.request.kind == "study":
-        table, picture = st.columns([3, 2], gap="medium")
-        table.html(report.table)
-        with picture:
-            chart(agreement_spec(), "HMC's error against that of least squares.", pairs=report.charts[0])
-            st.caption(
-                f"The first {exact.MOST_POINTS} coefficients at most. On the diagonal, both methods make the same "
-                "error."
-            )
-        if exact.is_published(job.request.study):
-            table.caption("Published figures are aggregated from Nafa's saved results (CC BY-SA 4.0).")
-    else:
-        study = job.request.study
-        for confounded in sorted(study.confounded):
-            title, ranks = exact.RANK_TITLES[confounded], report.charts[confounded]
-            chart(ranks_spec(study.terms, BINS) | {"title": title}, f"Rank histograms. {title}.", ranks=ranks)
-        st.caption(
-            "Each fit draws true values from fixed priors, simulates Y, and finds the truth's rank among the "
-            f"posterior draws, here at n = {study.n[0]:,}. If all is well, every rank is equally likely, and chance "
-            "keeps at least 99 bars in 100 within the grey band."
+    for figure in report.figures:
+        title = {"title": figure.title} if len(report.figures) > 1 else {}
+        chart(figure.spec | title, figure.title, **figure.datasets)
+    st.caption(report.figures[0].caption)
+
+
+def published_results() -> None:
+    report = published_report()
+    lead_with(report)
+    st.caption(report.note)
+    st.expander("Every published cell").html(report.table)
+
+
+def results(job: Job) -> None:
+    report = shared(report_on, job)
+    lead_with(report)
+    if job.request.kind == "calibration":
+        prose(
+            "[[Calibration]] looks for errors in the sampler itself. Each fit draws true values from fixed priors, "
+            "simulates Y, and finds the truth's rank among the posterior draws. If all is well, every rank is equally "
+            "likely."
         )
-        st.html(report.table)
-    st.caption(report.health)
+    st.html(report.table)
+    st.caption(f"{report.note} {CREDIT}" if is_published(job.request) else report.note)
     with st.container(horizontal=True):
         download("Download the summary", f"stan-{job.id}-summary", report.summary)
-        download("Download every fit", f"stan-{job.id}-fits", partial(exact.every_fit, job), exact.rows_of(job))
+        download("Download every fit", f"stan-{job.id}-fits", partial(every_fit, job), rows_of(job))
 
 
 def one_fit(job: Job) -> None:
@@ -156,18 +166,13 @@ def one_fit(job: Job) -> None:
         st.markdown("Draws are kept for the first dataset of each cell and for flagged fits. There are none yet.")
         return
     fit = view["fit"] if view["fit"] in kept else kept[0]
-    st.selectbox("Fit", kept, format_func=lambda fit: exact_fit.label(job, fit), width=420, **view.bind("fit", fit))
-    try:
-        close, terms = compute(exact_fit.up_close, job, fit, key=(job.id, fit)), job.request.study.terms
-    except StorageError as error:
-        return notice(str(error))
+    st.selectbox("Fit", kept, format_func=partial(fit_label, job), width=420, **view.bind("fit", fit))
+    close, terms = compute(up_close, job, fit, key=(job.id, fit)), job.request.study.terms
     for term, column in zip(terms, st.columns(len(terms)), strict=True):
         posterior, hit = close.posteriors[term]
         with column:
-            spec = posterior_spec(HIT if hit else MISS) | {
-                "title": f"{term}: {'contains the truth' if hit else 'misses'}"
-            }
-            chart(spec, f"The posterior of {term} against its truth.", posterior=posterior)
+            title = {"title": f"{term}: {'contains the truth' if hit else 'misses'}"}
+            chart(posterior_spec(HIT if hit else MISS) | title, f"The posterior of {term}.", posterior=posterior)
     name = view["parameter"] if view["parameter"] in close.traces else terms[0]
     st.radio("Trace of", list(close.traces), horizontal=True, **view.bind("parameter", name))
     chart(trace_spec(), f"Four chains' draws of {name}.", trace=close.traces[name])
@@ -191,25 +196,62 @@ def programs() -> None:
     st.code(toolchain.source("fast"), "stan")
 
 
-@st.fragment(run_every=REFRESH if job and job.active else None)
-def following() -> None:
-    """The part of the page that moves while a job runs."""
-    now = job and queue().job(job.id)
-    if (now and now.active) != (job and job.active):
-        st.rerun()
-    if now:
-        progress(now)
+def show(job: Job | None) -> None:
+    st.text(f"Showing {job_words.describe(job.request)}" if job else "Showing the published results (Nafa, 2022)")
+    if job:
+        progress(job)
     with view.tabs(TABS):
         if view["tab"] == "program":
             programs()
         elif view["tab"] == "runs":
             past_runs(lambda run: view.set(run=run, tab="results"))
-        elif now and now.done:
-            {"results": results, "fit": one_fit, "take": take_away}[view["tab"]](now)
+        elif job and job.done:
+            {"results": results, "fit": one_fit, "take": take_away}[view["tab"]](job)
+        elif view["tab"] == "results" and not job:
+            published_results()
         else:
-            st.markdown("Results appear here as the fits arrive.")
-    if view.changed:
-        st.rerun()  # only a whole run updates the address
+            st.markdown("This fills in as a job's fits arrive.")
 
 
-following()
+def following() -> None:
+    """The part of the page that moves while a job runs."""
+    keep_current()
+    try:
+        show(queue().job(followed) if followed in stored else None)
+    except StorageError as error:  # or Streamlit would log a traceback at each poll
+        if not unreadable:
+            notice(str(error))
+
+
+st.html(PARTS.style(Markup(asset("lessons/exact_study/page.css"))))
+st.title("Would a better method rescue Table 2?", anchor=False)
+prose(
+    "The published study fitted a Bayesian regression by Hamiltonian Monte Carlo ([[HMC]]). You can run it again here, "
+    "with the same sampler settings, in the background."
+)
+controls, stage = st.columns([2, 5], gap="medium")
+just_opened, drawn_at = not st.query_params, stamp()
+with stage:
+    view = open_view("exact-study", SETTINGS)
+    table2 = view_of(LESSON.name, LESSON.settings)
+    on_table2 = {name: setting.rule(table2[name]) for name, setting in BROUGHT.items()}
+    try:
+        jobs, unreadable = queue().jobs(), ""
+    except StorageError as error:
+        jobs, unreadable = [], str(error)
+    request, stored = request_for(view["choice"]), {job.id: job for job in jobs}
+    followed = view["run"] or request.id
+    current = min((job for job in jobs[::-1] if job.active), key=lambda job: job.state != "running", default=None)
+    if current and current.id != followed and (just_opened or not (view["run"] or followed in stored)):
+        view.values["run"], view.changed = current.id, True  # so that the page stays with it when it ends
+        st.rerun()
+    if unreadable:
+        notice(unreadable)
+    elif view["run"] and followed not in stored:
+        notice(f"The run {inputs.quote(followed)} is not stored. It was deleted, or Past runs lists it as damaged.")
+    moving = toolchain.ready() and any(job.active and (job.id == followed or view["tab"] == "runs") for job in jobs)
+with controls:
+    launcher()
+    st.fragment(waiting, run_every=None if moving else IDLE_REFRESH)()
+with stage:
+    st.fragment(following, run_every=REFRESH if moving else None)()

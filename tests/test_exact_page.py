@@ -5,19 +5,20 @@ from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import Table2, run_stan
-from simcore.lessons.exact_study import job_words as exact_job
-from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study.job_words import describe
+from simcore.lessons.exact_study.report import NOT_FLAT, published_report, report_on
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import COLUMNS, RANKS, Fit, Store
 from simcore.teaching.wording import FEW, number
 from tests.stated import assert_states, between, rows_of, whole
-from tests.support import open_page, words
+from tests.support import assert_reads_as, open_page, table_rows, words
 
 DIAGNOSTICS = ("rhat", "divergences")
 STUDY = Request("study", Table2(n=3000, replicates=32))
@@ -25,11 +26,53 @@ CHECK = Request("calibration", Table2(n=500, replicates=55, worlds="fixed"))
 quickly = settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 
 
-def test_without_stan_the_page_says_how_to_get_it(monkeypatch, tmp_path):
-    monkeypatch.setenv("NUISANCE_LAB_STAN", str(tmp_path))
+def stored(study, state):
+    job = Store().submit(Request("study", study))
+    Store().move(job, state)
+    return job
+
+
+def test_with_no_job_to_show_the_page_gives_the_published_results_with_their_credit():
+    said = words(page := open_page("exact_study"))
+    assert page.text[-1].value == "Showing the published results (Nafa, 2022)"
+    assert "CC BY-SA 4.0" in said
+    assert len(table_rows(said)) == 30
+
+
+def test_the_published_sentence_and_bars_give_the_miss_rates_that_the_source_prints():
+    report = published_report()
+    bars = pa.ipc.open_stream(report.figures[0].datasets["coverage"]).read_pandas().set_index(["condition", "term"])
+    for term, missed in {"L": 0.885, "J": 0.916, "W": 0.784, "Z": 0.996}.items():
+        bar = bars.loc["U → Z on", term]
+        assert bar.coverage == pytest.approx(1 - missed, abs=0.0005)
+        assert_reads_as(bar.label, bar.coverage)
+        assert f"{bar.label} for {term}" in report.sentence
+
+
+@pytest.mark.parametrize(
+    ("query", "showing"),
+    [({}, "seed 7"), ({"choice": "full"}, "seed 7"), ({"choice": "taste"}, "50 replicates"), ({"run": "x"}, "Nafa")],
+)
+def test_the_page_opens_on_the_running_job_unless_its_link_names_another(query, showing):
+    stored(Table2(replicates=50), "cancelled"), stored(Table2(seed=6), "queued"), stored(Table2(seed=7), "running")
+    beside_start, heading = (text.value for text in open_page("exact_study", **query).text)
+    assert showing in heading
+    assert beside_start == describe(Request("study", Table2(replicates=500 if query.get("choice") == "full" else 50)))
+
+
+def test_the_page_stays_with_the_job_that_it_opened_on_when_that_ends():
+    job = stored(Table2(seed=7), "running")
     page = open_page("exact_study")
-    assert "install-stan" in page.info[0].value
-    assert page.button[0].disabled
+    Store().move(job, "cancelled")
+    assert "seed 7" in page.run().text[-1].value
+
+
+@pytest.mark.parametrize("query", [{}, {"choice": "brought", "replicates": "auto"}])
+def test_table_2s_automatic_replicates_are_a_thousand_for_stan(query):
+    page = open_page("exact_study", **query)
+    assert "Dropped" not in words(page)
+    page.radio[0].set_value("brought").run()
+    assert page.text[0].value == "Table 2: 1,000 replicates at n = 100"
 
 
 @st.composite
@@ -89,7 +132,7 @@ def reported(request, fits):
             if not np.isnan((row := SimpleNamespace(**dict(zip(COLUMNS, values, strict=True)))).estimate):
                 row.hit, row.ols_hit = row.lower <= row.truth <= row.upper, row.ols_lower <= row.truth <= row.ols_upper
                 cells[fit.confounded, fit.n, term].append(row)
-    report = exact.report(store.job(request.id))
+    report = report_on(store.job(request.id))
     store.delete(request.id)
     return report, cells
 
@@ -112,13 +155,13 @@ def test_every_claim_about_a_study_is_true_of_its_fits(job):
         assert_states(row["Least squares"], [each.ols_hit for each in found])
 
     fitted = [fit for fit in fits if not np.isnan(fit.results[0, 1])]
-    assert ("could not be fitted" in report.health) == (len(fitted) < len(fits))
+    assert ("could not be fitted" in report.note) == (len(fitted) < len(fits))
     if not fitted:
         assert report.sentence == "No dataset could be fitted yet."
         return
     rhat, divergences = (np.array([fit.results[0, COLUMNS.index(name)] for fit in fitted]) for name in DIAGNOSTICS)
-    assert f"{((rhat > 1.01) | (divergences > 0)).sum():,} of {len(fitted):,} fit" in report.health
-    assert f"Largest R-hat {rhat.max():.3f}" in report.health
+    assert f"{((rhat > 1.01) | (divergences > 0)).sum():,} of {len(fitted):,} fit" in report.note
+    assert f"Largest R-hat {rhat.max():.3f}" in report.note
 
     every = [(term, each) for (_, _, term), found in cells.items() for each in found]
     assert_states(between("miss for ", " intervals", report.sentence), [each.hit == each.ols_hit for _, each in every])
@@ -156,7 +199,7 @@ def test_every_claim_about_a_calibration_is_true_of_its_ranks(job):
         return
     uneven = {confounded: set() for confounded in request.study.confounded}
     for (confounded, _, term), found in cells.items():
-        if stats.chisquare(np.histogram([each.rank for each in found], 10, (0, RANKS))[0]).pvalue < exact.NOT_FLAT:
+        if stats.chisquare(np.histogram([each.rank for each in found], 10, (0, RANKS))[0]).pvalue < NOT_FLAT:
             uneven[confounded].add(term)
     for confounded, opening in enumerate(["With data from the model itself", "With a hidden confounder"]):
         said = re.search(f"{opening}, (.*?)[.:]", report.sentence)
@@ -178,7 +221,7 @@ def test_every_tab_opens_for_a_real_run_and_gives_counts_for_its_few_fits(stan, 
 
 def test_a_job_is_described_with_every_setting_that_is_not_the_usual_one():
     study = Table2(n=500, replicates=1, seed=6, level=0.8, confounded=False, worlds="fixed", controls="none")
-    assert exact_job.describe(Request("study", study)) == (
+    assert describe(Request("study", study)) == (
         "Table 2: 1 replicate at n = 500, seed 6, 80% intervals, one fixed world, adjusting for nothing, "
         "only with U → Z off"
     )

@@ -9,7 +9,6 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 
 import pandas as pd
 import psutil
@@ -27,19 +26,7 @@ from tests.tasks import gone, until
 
 STUDY = Table2(n=[20, 300], replicates=15)
 REQUEST = Request("study", STUDY)
-COMMAND = [
-    sys.executable,
-    "-m",
-    "simcore",
-    "stan",
-    "--n",
-    "20,300",
-    "--replicates",
-    "15",
-    "--estimates",
-    "--format",
-    "csv",
-]
+COMMAND = [sys.executable, "-m", "simcore", "stan", "--n=20,300", "--replicates=15", "--estimates", "--format=csv"]
 
 
 def done():
@@ -49,6 +36,10 @@ def done():
 
 def start(*options, **arguments):
     return psutil.Popen([*COMMAND, *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **arguments)
+
+
+def at_rest(worker):
+    return worker.status() == psutil.STATUS_SLEEPING and not worker.children()
 
 
 def table(text):
@@ -94,7 +85,8 @@ def test_a_job_outlasts_workers_killed_halfway_through_sending_a_fit(uninterrupt
     until(done)
     (runner,) = command.children()
     runner.suspend()
-    time.sleep(1.5)  # a fit's draws are more than a pipe holds
+    # A fit's draws are more than a pipe holds, so a worker that has ended its Stan process comes to rest in mid-send.
+    until(lambda: all(map(at_rest, runner.children())))
     for worker in runner.children():
         worker.kill()
     runner.resume()

@@ -11,19 +11,19 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from simcore import InputError, Table2, run_stan
-from simcore.lessons.exact_study import job_words as exact_job
-from simcore.lessons.exact_study import report as exact
+from simcore.lessons.exact_study import job_words
 from simcore.lessons.exact_study.queue import Queue
+from simcore.lessons.exact_study.report import report_on
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import COLUMNS, Fit, Store
-from simcore.room import words as lesson
 from simcore.room.store import Room
+from simcore.room.words import comparison
 from simcore.runtime.database import Database, StorageError
 from tests.support import open_page, plan_of, run_command, words
-from tests.test_stan_jobs import until
+from tests.tasks import until
 
 SMALL = Table2(n=100, replicates=2)
-DESIGN = plan_of(Table2(n=2500, confounded=True, worlds="fixed"), "Z")
+PLAN = plan_of(Table2(n=2500, confounded=True, worlds="fixed"), "Z")
 NONSENSE = ["'{'", "'[]'", "'{}'", "'7'", "'null'", "x'00ff'", "CAST(x'ff' AS TEXT)", "-1", "1e300", "2.5", "''"]
 with_one_home = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -44,7 +44,7 @@ def finished_job(seed=1):
 
 def played_round(seats="abc"):
     room = Room()
-    room.open(DESIGN)
+    room.open(PLAN)
     for seat in seats:
         room.draw(room.current(), seat, seat, True)
     room.reveal(room.current().id)
@@ -58,8 +58,8 @@ def test_whatever_a_jobs_row_holds_it_is_either_usable_or_named_and_can_be_delet
     sound, other = finished_job(1), finished_job(2)
     spoil(store, f"UPDATE jobs SET {column} = {value} WHERE id = '{other}'")
     for job in store.jobs():
-        assert exact_job.record(job)
-        assert exact_job.status(job, store.waiting(), {})
+        assert job_words.record(job)
+        assert job_words.status(job, store.waiting(), {})
     if store.job(other) is None:
         (row,) = store.damaged()
         assert other in row.name
@@ -80,11 +80,19 @@ def test_a_damaged_fit_is_named_and_left_out_until_resuming_replaces_it(change):
     assert (found.state, found.done, "fit 2." in found.message) == ("failed", 3, True)
     assert store.fits(found)[0][:, 0].tolist() == [0, 2, 3]
     assert store.numbers_with_draws(found) == [0, 2, 3]
-    assert exact.report(found).summary.replicates.sum() == 3 * 5
+    assert report_on(found).summary.replicates.sum() == 3 * 5
     store.submit(found.request)
     store.add(job, [Fit(1, *found.request.key(1), store.fits(found)[1][0])], 1)
     store.move(job, "done")
     assert (store.job(job).state, store.job(job).done) == ("done", 4)
+
+
+def test_past_runs_says_beside_the_download_that_damaged_fits_are_left_out():
+    finished_job(1)
+    spoil(Store(), f"UPDATE fits SET results = x'00' WHERE number = 1 AND job = '{finished_job(2)}'")
+    rows = [text.value for text in open_page("exact_study", tab="runs").text if "·" in text.value]
+    assert "failed · 3 fits\nStored fits are damaged, and left out: 1 in all" in rows[0]
+    assert rows[-1].endswith("done · 4 fits")
 
 
 def test_the_same_command_mends_a_damaged_job_and_gives_the_same_numbers(stan):
@@ -126,7 +134,7 @@ def test_whatever_a_rounds_row_holds_it_is_either_usable_or_named_and_can_be_del
     sound = room.rounds()[0].id if room.rounds() else played_round()
     other = played_round("a")
     spoil(room, f"UPDATE rounds SET {column} = {value} WHERE id = {other}")
-    assert lesson.comparison([(round_, room.draws(round_.id)) for round_ in room.rounds()])
+    assert comparison([(round_, room.draws(round_.id)) for round_ in room.rounds()])
     if room.current() is None:
         (row,) = room.damaged()
         assert row.name == f"Round {other}"
@@ -181,6 +189,16 @@ def test_a_damaged_file_is_left_alone_and_the_command_gives_a_remedy_that_works(
     assert "move the file to another folder" in err
     path.rename(path.parent.parent / path.name)
     assert Store().job(finished_job()).state == "done"
+
+
+@pytest.mark.parametrize("tab", ["results", "runs"])
+@pytest.mark.parametrize("damage", [overwrite, truncate, drop_a_table])
+def test_the_exact_page_gives_the_remedy_for_a_damaged_file_once_and_raises_nothing(damage, tab):
+    job = finished_job()
+    damage(Store().database.path)
+    said = words(open_page("exact_study", run=job, tab=tab))
+    assert said.count("move the file to another folder") == 1
+    assert "was deleted" not in said
 
 
 def test_a_full_disk_says_so_and_loses_nothing(monkeypatch):

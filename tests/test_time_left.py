@@ -66,5 +66,5 @@ def test_a_stalled_job_says_so_and_no_other_is_offered_with_a_time():
     assert promised(cost(other, [], workers=2))
     assert [cost(request, [job], 2) for request in (other, job.request)] == [
         "5 fits, after 1 other job",
-        "1,000 fits, started",
+        "1,000 fits, running",
     ]

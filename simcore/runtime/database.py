@@ -1,6 +1,7 @@
 """SQLite files for what users store: versioned, safe to share between processes, and never evicted."""
 
 import errno
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+LEAST_FREE = 20 * 2**20  # bytes. With less, a failure is put down to the disk
 LAST_MOMENT = 2**34  # seconds since 1970: later than any real clock, and a date that every system can print
 
 FREE_SPACE = "The disk is full or failing. Free some space on it and try again: what is already stored is kept."
@@ -49,6 +51,14 @@ def _remedy(error: sqlite3.Error | OSError) -> str:
         return FREE_SPACE if error.errno in (errno.ENOSPC, errno.EDQUOT) else ALLOW_WRITING
     primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return SQLITE_REMEDIES.get(primary_code, "")
+
+
+def full_disk(folder: Path) -> str:
+    """The cause and remedy of a failure to write in this folder, if its disk is full. Otherwise empty."""
+    with suppress(OSError):
+        if shutil.disk_usage(folder).free < LEAST_FREE:
+            return f"The disk that holds {folder} is full. Free some space on it."
+    return ""
 
 
 @dataclass(frozen=True)

@@ -9,21 +9,25 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import platformdirs
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from simcore.core.inputs import InputError, quote
 from simcore.runtime.folders import DASHBOARD, home
 
 Program = Literal["fast", "rowwise"]
+Stage = Literal["starting", "downloading", "compiling"]
 CMDSTAN = "cmdstan >=2.37,<3"
 HOW_TO_INSTALL = "Stan is not set up yet. Run `nuisance-lab install-stan` (in a checkout, `make stan`)."
 _SAFE_FOR_MAKE = re.compile(r"[\w/.+@-]+")
+_looking = threading.Lock()  # or one thread's look at the install lock would pass for an installation
 
 
 class StanError(OSError):
@@ -52,17 +56,38 @@ def ready() -> bool:
     return os.access(executable("fast"), os.X_OK)
 
 
-def install(programs: Sequence[Program] = ("fast",), say: Callable[[str], object] = print) -> None:
-    """Do whatever is still needed. It changes this process's environment, so call it from a command."""
+def stage() -> tuple[Stage, float] | None:
+    """What the process that holds the install lock is doing, and since when. None if there is no such process."""
+    with _looking, suppress(OSError):
+        note = folder() / "install.stage"
+        noted, since = note.read_text("utf-8"), note.stat().st_mtime
+        try:
+            with FileLock(folder() / "install.lock", timeout=0):
+                note.unlink()  # whoever wrote it has finished, failed or been killed
+        except Timeout:
+            return cast(Stage, noted or "starting"), since
+    return None
+
+
+def _enter(stage: Stage) -> None:
+    (folder() / "install.stage").write_text(stage, "utf-8")
+
+
+def require_support() -> None:
     if os.name != "posix":
         raise InputError("The exact study needs Linux or macOS. On Windows, run Nuisance Lab under WSL.")
     if not _SAFE_FOR_MAKE.fullmatch(str(folder())):
         raise InputError(f"Stan cannot be built in {quote(str(folder()))}. Set NUISANCE_LAB_STAN to a plainer path.")
+
+
+def install(programs: Sequence[Program] = ("fast",), say: Callable[[str], object] = print) -> None:
+    """Do whatever is still needed. It changes this process's environment, so call it from a command."""
+    require_support()
     (folder() / "programs").mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder() / "install.lock")
     if not all(executable(program).exists() for program in programs):
         _require_apples_tools()
-        with lock:
+        with FileLock(folder() / "install.lock"):
+            _enter("starting")
             for program in programs:
                 if not executable(program).exists():
                     _build(program, say)
@@ -87,6 +112,7 @@ def _build(program: Program, say: Callable[[str], object]) -> None:
             say("Installing CmdStan and its compiler from conda-forge (about 1 GB on disk)")
         except StanError as error:
             say(f"{error}\nInstalling CmdStan and its compiler from conda-forge instead")
+        _enter("downloading")
         _download(prefix)
     _compile(program, prefix / "bin" / "cmdstan", say)
 
@@ -111,6 +137,7 @@ def _download(prefix: Path) -> None:
 def _compile(program: Program, cmdstan: Path, say: Callable[[str], object]) -> None:
     import cmdstanpy
 
+    _enter("compiling")
     say(f"Compiling {program}.stan with {cmdstan} (two or three minutes)")
     prefix = cmdstan.parent.parent
     if (prefix / "conda-meta").is_dir():  # a conda build links only with its own compiler

@@ -3,15 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Protocol
 
 import streamlit as st
 
-from simcore.lessons.exact_study.store import Store
-from simcore.room.store import Room
-from simcore.runtime.database import Damaged
+from simcore.runtime.database import Damaged, Database
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.host import ACCESS, host_only, is_host, seat
 from simcore.ui.widgets import notice
+
+
+class Store(Protocol):
+    database: Database
+
+    def damaged(self) -> list[Damaged]: ...
 
 
 def host_key_box(label: str) -> None:
@@ -54,7 +59,7 @@ def delete_button(key: str, record: str, delete: Callable[[], object]) -> None:
             st.button("Delete for good", key=f"delete-{key}", on_click=attempt(key, host_only(delete)))
 
 
-def damaged_rows(store: Room | Store) -> None:
+def damaged_rows(store: Store) -> None:
     def discard(row: Damaged) -> None:
         if row in store.damaged():  # or else a sound row may have taken its place
             store.database.discard(row)

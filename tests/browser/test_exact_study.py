@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pandas as pd
 import psutil
@@ -11,8 +12,9 @@ from simcore.lessons.exact_study.store import Store
 from tests import harness
 from tests.browser.actions import downloaded
 from tests.browser.haste import LATENCIES, delayed, double_click, tap
-from tests.test_stan_jobs import gone, until
-from tests.test_stored_damage import spoil
+from tests.held_stan import command, gate
+from tests.tasks import gone, until
+from tests.test_stored_damage import finished_job, overwrite, spoil
 
 KEY = "a key for the test"
 
@@ -45,7 +47,7 @@ def test_a_job_shows_results_as_they_arrive_and_can_be_cancelled_resumed_and_del
     assert "rhat" in pd.read_csv(downloaded(page, "Download every fit"))  # while the page refreshes itself
     for label, state in (("Cancel", "Cancelled, keeping"), ("Resume", "Running"), ("Cancel", "Cancelled, keeping")):
         page.get_by_role("button", name=label).click()
-        expect(page.get_by_text(state)).to_be_visible()
+        expect(page.get_by_text(re.compile(state))).to_be_visible()
     page.get_by_role("tab", name="One fit up close").click()
     expect(page.get_by_text("Healthy")).to_be_visible()
     expect(page).to_have_url(re.compile("tab=fit"))
@@ -83,7 +85,7 @@ def test_start_runs_what_was_just_typed_or_chosen_and_nothing_if_that_is_invalid
     for typed in ("0", "", "99999", "12.5"):
         box.fill(typed)
         double_click(button(page, "Start"), gap=latency + 200)
-        expect(page.get_by_text(f"a whole number from 1 to 10,000, not '{typed}'")).to_be_visible()
+        expect(page.get_by_text(f"a whole number from 1 to 20,000, not '{typed}'")).to_be_visible()
     box.fill("1e1")
     box.press("Enter")
     expect(page.get_by_text("Table 2: 10 replicates")).to_be_visible()
@@ -149,6 +151,75 @@ def test_a_damaged_run_is_named_beside_the_sound_ones_and_can_be_deleted(server,
     button(page, "Delete for good").click()
     expect(page.get_by_text("is damaged")).to_have_count(0)
     assert ([job.id for job in store.jobs()], store.damaged()) == ([sound], [])
+
+
+def test_a_viewer_who_does_nothing_sees_a_job_start_and_stop_and_start_stays_where_it_is(server, store, visit):
+    page = visit(f"{server.url}/exact-study?tab=runs")
+    place, captions = button(page, "Start").bounding_box(), page.get_by_test_id("stRadioCaption")
+    job = store.submit(Request("study", Table2()))
+    expect(captions.nth(1)).to_have_text(re.compile("3,000 fits, (waiting|running)"))
+    expect(page.get_by_text("Showing Table 2: 500 replicates")).to_be_visible()
+    assert button(page, "Start").bounding_box() == place
+    store.move(job, "cancelled")
+    expect(captions.nth(1)).to_contain_text("cancelled")
+    expect(page.get_by_text("· cancelled ·")).to_be_visible()
+    finished_job()
+    expect(page.get_by_text("· done ·")).to_be_visible()
+    for caption, choice in ((2, "brought"), (3, "calibration"), (0, "taste")):
+        tap(captions.nth(caption))
+        expect(page).to_have_url(re.compile(f"choice={choice}"))
+        harness.settle(page)
+        assert button(page, "Start").bounding_box() == place
+
+
+def test_a_click_on_start_during_a_poll_is_not_lost(stan, visit, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("GATE", str(tmp_path))
+    with harness.server(home, [*command("serve_with_a_slow_poll"), "--port"]) as server:
+        page = visit(f"{server.url}/exact-study?choice=brought&replicates=1")
+        gate("poll").process()
+        tap(button(page, "Start"))
+        page.wait_for_timeout(1000)  # room for the fault to show: without it, any wait passes
+        gate("poll").open()
+        expect(page.get_by_text(re.compile("of 2 fits|Finished: 2 fits"))).to_be_visible()
+
+
+def test_the_host_sets_stan_up_at_the_second_try_while_everyone_watches(visit, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("GATE", str(tmp_path))
+    monkeypatch.setenv("NUISANCE_LAB_STAN", str(tmp_path / "stan"))
+    (tmp_path / "offline").touch()
+    with harness.server(home, [*command("serve"), "--port"], NUISANCE_LAB_HOST_KEY=KEY) as server:
+        host, guest = visit(f"{server.url}/exact-study"), visit(f"{server.url}/exact-study")
+        credit = guest.get_by_text("CC BY-SA").bounding_box()
+        assert credit["y"] + credit["height"] < 720
+        harness.become_host(host, KEY)
+        button(host, "Set Stan up").wait_for()
+        harness.settle(host)
+        double_click(button(host, "Set Stan up"), gap=50)
+        installing = gate("download").process()
+        if sys.platform == "linux":
+            assert installing.cpu_affinity() == psutil.Process().cpu_affinity()
+        host.reload()
+        for page in (host, guest):
+            expect(page.get_by_text("Setting Stan up: downloading")).to_be_visible()
+        gate("download").open()
+        expect(host.get_by_text("Check the network")).to_be_visible()
+        expect(guest.get_by_text("the host could not set up")).to_be_visible()
+        button(host, "Try again").click()
+        expect(guest.get_by_text("Setting Stan up: compiling")).to_be_visible()
+        gate("compile").open()
+        expect(button(guest, "Start")).to_be_enabled()
+        assert len(gate("download").starts()) == 2
+
+
+def test_a_store_that_is_damaged_under_an_open_page_logs_no_traceback_and_recovers(visit, home):
+    finished_job()
+    with harness.server(home) as server:
+        page = visit(f"{server.url}/exact-study?tab=runs")
+        overwrite(Store().database.path)
+        expect(page.get_by_text("The file is damaged")).to_be_visible()
+        Store().database.path.unlink()
+        expect(page.get_by_text("Nothing has been run yet")).to_be_visible()
+        assert "Traceback" not in server.log
 
 
 def test_a_number_box_reads_what_was_typed_and_a_blank_changes_nothing(server, visit):

@@ -1,4 +1,4 @@
-"""Pictures of Stan fits: HMC against least squares, traces, posteriors and rank histograms."""
+"""Pictures of Stan fits: the published coverage, HMC against least squares, traces, posteriors and rank histograms."""
 
 import json
 from functools import cache, partial
@@ -6,6 +6,22 @@ from functools import cache, partial
 import altair as alt
 
 from simcore.render.vega import HIT, INK, MISS, OUTCOME, SERIES, Spec, finish, hit_or_miss, named
+
+
+@cache
+def published_spec(terms: tuple[str, ...], level: float) -> Spec:
+    """Data `coverage`: term, condition, coverage and its label."""
+    legend = alt.Legend(title=None, orient="top", columnPadding=16)
+    y = alt.Y("coverage:Q", title="Coverage", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=4))
+    x = alt.X("term:N", title=None, scale=alt.Scale(domain=terms), axis=alt.Axis(labelAngle=0, labelFontSize=18))
+    bars = named("coverage").encode(x, y, alt.XOffset("condition:N", scale=alt.Scale(padding=0.05)))
+    promise = named("coverage").transform_aggregate(rows="count()").encode(y=alt.datum(level))
+    chart = alt.layer(
+        bars.mark_bar().encode(alt.Color("condition:N", scale=alt.Scale(range=[SERIES[2], SERIES[4]]), legend=legend)),
+        bars.mark_text(color=INK, dy=-9, fontSize=alt.expr("width < 450 ? 10 : 15")).encode(text="label:N"),
+        promise.mark_rule(color=INK, strokeDash=[4, 4]),
+    )
+    return finish(chart, 310)
 
 
 @cache
@@ -20,7 +36,7 @@ def agreement_spec() -> Spec:
         ends.mark_line(color=INK, strokeDash=[4, 4]).encode(x("value:Q"), y("value:Q")),
         points.encode(x("ols_error:Q"), y("hmc_error:Q"), *hit_or_miss()),
     )
-    return finish(chart, 380)
+    return finish(chart, 300)
 
 
 @cache

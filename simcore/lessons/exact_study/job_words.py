@@ -12,6 +12,11 @@ from simcore.lessons.table2.study import Table2
 from simcore.teaching.wording import counted, duration
 
 START_UP = 2.0  # seconds for the workers to load
+STAGES = {  # of setting Stan up: what it does, its part of the progress bar, and the seconds that it often takes
+    "starting": ("looking for a CmdStan", (0.0, 0.05), 5),
+    "downloading": ("downloading CmdStan and its compiler", (0.05, 0.4), 60),
+    "compiling": ("compiling the model, which takes two or three minutes", (0.4, 0.95), 150),
+}
 
 
 def switched(request: Request, on: bool) -> str:
@@ -36,6 +41,12 @@ def record(job: Job) -> str:
     return f"{describe(job.request)}\n{started} · {job.state} · {counted(job.done, 'fit')}"
 
 
+def setting_up(stage: str, seconds: float) -> tuple[float, str]:
+    """A progress bar's share and text, so many seconds into a stage."""
+    doing, part, usual = STAGES[stage]
+    return float(np.interp(seconds, [0, usual], part)), f"Setting Stan up: {doing} ({duration(seconds)} so far)."
+
+
 def _work(request: Request) -> float:
     """Seconds for one fit on one core of the machine in docs/benchmarks.md."""
     return 0.12 + 1.5e-7 * float(np.mean(request.study.n))
@@ -46,15 +57,15 @@ def _work_left(job: Job) -> float:
 
 
 def cost(request: Request, jobs: list[Job], workers: int) -> str:
-    """For a job that might be started. This text is not refreshed, so it gives a time only if the queue is idle.
+    """For a job that might be started. It changes only with the jobs' states, so has no time while one is active.
 
     That time follows the last job that ran long enough to tell, or else a typical machine.
     """
     fits, own = counted(request.total, "fit"), next((job for job in jobs if job.id == request.id), None)
-    if own and own.state == "done":
-        return f"{fits}, already run"
-    if own and own.active:
-        return f"{fits}, started"
+    if own:
+        fits += ", " + {"done": "already run", "queued": "waiting"}.get(own.state, own.state)
+        if own.active or own.state == "done":
+            return fits
     if ahead := sum(job.active for job in jobs):
         return f"{fits}, after {counted(ahead, 'other job')}"
     last = next((job for job in jobs if job.done >= 20 and job.seconds > 2 * START_UP), None)

@@ -15,7 +15,7 @@ from simcore.teaching.wording import counted, level_percent, number
 THIN = 4  # a trace shows every fourth draw
 
 
-def label(job: Job, fit: int) -> str:
+def fit_label(job: Job, fit: int) -> str:
     confounded, n, replicate = job.request.key(fit)
     text = f"{switched(job.request, confounded)}, n = {n:,}, replicate {replicate:,}"
     return text if replicate == 1 else f"{text} (flagged)"  # a later fit's draws are kept only then
@@ -32,10 +32,12 @@ class UpClose:
 def up_close(job: Job, fit: int) -> UpClose:
     store = Store()
     keys, values = store.fits(job, fit)
-    table, draws = Results(job.request, keys, values).estimates(), store.draws(job, fit)
+    table = Results(job.request, keys, values).estimates()
+    draws = dict(zip(job.request.parameters, store.draws(job, fit), strict=True))
     hit = table.truth.between(table.lower, table.upper)
     traces, posteriors = {}, {}
-    for name, chains, truth, covers in zip(table.term, draws, table.truth, hit, strict=True):
+    for name, truth, covers in zip(table.term, table.truth, hit, strict=True):
+        chains = draws[name]
         chain, draw = np.indices(chains.shape)[:, :, ::THIN].reshape(2, -1) + 1
         traces[name] = pack(pd.DataFrame({"chain": chain, "draw": draw, "value": chains[:, ::THIN].ravel()}))
         density, edges = np.histogram(chains, 24, density=True)
@@ -56,6 +58,5 @@ def up_close(job: Job, fit: int) -> UpClose:
     }
     first = table.iloc[0]
     caption = f"{counted(int(first.divergences), 'divergence')}, {counted(int(first.treedepth_hits), 'tree-depth hit')}"
-    return UpClose(
-        table, markup.table(columns, f"{'Flagged' if first.flagged else 'Healthy'}: {caption}"), traces, posteriors
-    )
+    html = markup.table(columns, f"{'Flagged' if first.flagged else 'Healthy'}: {caption}")
+    return UpClose(table, html, traces, posteriors)

@@ -19,14 +19,15 @@ from simcore.core.inputs import InputError, Whole
 from simcore.lessons.exact_study import runner
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import Job, Store
+from simcore.runtime.database import full_disk
 from simcore.runtime.folders import PACKAGE, home
 from simcore.runtime.processes import LEAN, cores, signal_group
 from simcore.runtime.worker import WorkerDied
 from simcore.stan import toolchain
+from simcore.stan.installer import Installer
 
 WORKERS = Whole("workers", 1, 64)
 MOST_CRASHES = 3  # in a row, with no fit finished between them
-LEAST_FREE = 20 * 2**20  # bytes. With less, a failure is put down to the disk
 LONGEST_PAUSE, TURN = 4.5, 0.5  # seconds: a job runs for a turn after each longest pause, however busy the pages are
 LULL = 0.1  # seconds of calm before it resumes. In a full room the next click comes sooner than that
 
@@ -36,7 +37,7 @@ log = logging.getLogger(__name__)
 class Queue:
     def __init__(self, workers: int | None = None, only: str | None = None) -> None:
         """With `only`, it runs that job and leaves the others to whoever queued them."""
-        self.store, self.only = Store(), only
+        self.store, self.installer, self.only = Store(), Installer(), only
         self.workers = WORKERS(min(cores(), 16) if workers is None else workers)
         self._unstored: dict[str, str] = {}  # failures that could not be written down
         self._wake, self._stop = threading.Event(), threading.Event()
@@ -87,11 +88,11 @@ class Queue:
     def _serve(self) -> None:
         while not self._stop.is_set():
             self._wake.clear()
+            if self.installer.asked:
+                self.installer.run(self._give_way)
             try:
-                turn = [
-                    job for job in self.store.waiting() if self.only in (None, job.id) and job.id not in self._unstored
-                ]
-                if toolchain.ready() and any(self._run(job) for job in turn):
+                turn = (job for job in self.store.waiting() if self.only in (None, job.id))
+                if toolchain.ready() and any(self._run(job) for job in turn if job.id not in self._unstored):
                     continue
             except OSError as error:
                 log.debug("The Stan queue is waiting: %s", error)
@@ -116,8 +117,7 @@ class Queue:
             return False
         except OSError as error:
             reason = str(error)
-        if _disk_is_full():
-            reason = f"The disk that holds {home()} is full. Free some space on it"
+        reason = full_disk(home()) or reason
         message = f"{reason.rstrip('.')}. Finished fits are kept, and resuming tries the rest again."
         try:
             self.store.move(job.id, "failed", message)
@@ -132,7 +132,7 @@ class Queue:
             command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0
         ) as process:
             assert process.stdin and process.stdout
-            self._pace(process)
+            self._give_way(process)
             process.stdin.close()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(5)
@@ -143,24 +143,18 @@ class Queue:
             shutil.rmtree(runner.scratch(job), ignore_errors=True)  # a killed runner could not
         return status, reason
 
-    def _pace(self, process: subprocess.Popen[bytes]) -> None:
-        """Pause and resume the fits, until the runner ends or the queue stops."""
+    def _give_way(self, process: subprocess.Popen[bytes]) -> None:
+        """Pause the process's group while the pages are busy, until it ends or the queue stops."""
         paused, last_calm, last_crowded = False, time.monotonic(), -math.inf
         while process.poll() is None and not self._stop.wait(0.03):
             now = time.monotonic()
             if self._pause_while():
                 last_crowded = now
-            if not (crowded := now < last_crowded + LULL):
+            crowded = now < last_crowded + LULL
+            if not crowded:
                 last_calm = now
             pause = crowded and (now - last_calm) % (LONGEST_PAUSE + TURN) < LONGEST_PAUSE
             if pause != paused:
                 paused = pause
                 signal_group(process.pid, signal.SIGTSTP if paused else signal.SIGCONT)
         signal_group(process.pid, signal.SIGCONT)
-
-
-def _disk_is_full() -> bool:
-    try:
-        return shutil.disk_usage(home()).free < LEAST_FREE
-    except OSError:
-        return False

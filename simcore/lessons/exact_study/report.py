@@ -1,28 +1,32 @@
 """What the exact-study page says about a job's results."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from scipy.special import bdtr
 
-from simcore.lessons.exact_study import requests
+from simcore.lessons.exact_study.charts import agreement_spec, published_spec, ranks_spec
 from simcore.lessons.exact_study.job_words import switched
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.results import BINS, KEYS, Results
+from simcore.lessons.exact_study.results import BINS, Results
 from simcore.lessons.exact_study.store import Job, Store
-from simcore.lessons.table2.published import published
-from simcore.lessons.table2.study import CONTROLS, TREATMENT, Table2
+from simcore.lessons.table2.published import KEYS, PUBLISHED_REPLICATES, published
+from simcore.lessons.table2.study import CONTROLS, TERMS, TREATMENT, Table2
+from simcore.render.figure import Figure
 from simcore.render.vega import pack
 from simcore.studies.performance import Cell
 from simcore.teaching import coverage, markup
-from simcore.teaching.wording import FEW, counted, level_percent, listed, number, out_of
+from simcore.teaching.wording import FEW, counted, level_percent, listed, number, out_of, percent
 
-TASTE = Request("study", Table2(replicates=50))
-FULL = Request("study", Table2())
-CALIBRATION = Request("calibration", requests.CALIBRATION)
-RANK_TITLES = ("Data from the model itself", "With a hidden confounder")
+RANK_TITLES = {False: "Data from the model itself", True: "With a hidden confounder"}
+CONDITION, ON_OFF = "U\u00a0→\u00a0Z", {True: "on", False: "off"}
+CREDIT = (
+    "Published figures are aggregated from the saved results of [A. Jordan Nafa (2022)]"
+    "(https://www.ajordannafa.com/blog/2022/statistical-adjustment-interpretation/), CC BY-SA 4.0."
+)
 MOST_POINTS = 500
 NOT_FLAT = 0.005  # with ten histograms, about one run in twenty has a flat one below this
 
@@ -32,16 +36,36 @@ class Report:
     summary: pd.DataFrame
     sentence: str
     table: Markup
-    health: str
-    charts: list[bytes]  # a study's pairs of estimates, or a calibration's histograms for each condition
+    figures: list[Figure]
+    note: str  # under the figures: their source, or the sampler's health
 
 
-def report(job: Job) -> Report:
+def report_on(job: Job) -> Report:
     """For a job with at least one fit."""
     results = Results.of(job, Store())
-    summary = results.summary()
-    parts = _study(results, summary) if job.request.kind == "study" else _calibration(results, summary)
-    return Report(summary, parts[0], parts[1], health(results.diagnostics()), parts[2])
+    return {"study": _study, "calibration": _calibration}[job.request.kind](results, results.summary())
+
+
+@cache
+def published_report() -> Report:
+    """The source's own results, pooled over its sample sizes, which had equally many datasets."""
+    study, cells = Table2(), published()
+    pooled = cells.groupby(["confounded", "term"]).published_coverage.mean().rename("coverage")
+    sentence = (
+        f"**No. The published Bayesian fits fail too.** With U → Z on, their {level_percent(study.level)} intervals "
+        f"contained the direct effect in {percent(pooled[True, TREATMENT])} of datasets for the treatment "
+        f"{TREATMENT}, but in {listed(f'{percent(pooled[True, term])} for {term}' for term in CONTROLS)}."
+    )
+    bars = pooled.reset_index()
+    bars = bars.assign(condition="U → Z " + bars.pop("confounded").map(ON_OFF), label=bars.coverage.map(percent))
+    caption = (
+        f"Each bar pools {PUBLISHED_REPLICATES} datasets at each of n = {listed(f'{n:,}' for n in study.n)}. "
+        "Dashed: the promised level."
+    )
+    figure = Figure("Published coverage", caption, published_spec(TERMS, study.level), {"coverage": pack(bars)})
+    columns = _cells(cells, CONDITION) | {"Coverage": markup.measure(cells, "published_coverage")}
+    table = markup.table(columns, "Published coverage of each direct effect, ± Monte Carlo standard error")
+    return Report(cells, sentence, table, [figure], CREDIT)
 
 
 def every_fit(job: Job) -> pd.DataFrame:
@@ -71,7 +95,7 @@ def health(found: dict[str, float]) -> str:
 def _cells(summary: pd.DataFrame, condition: str) -> dict[str, list[str]]:
     return {
         "Term": list(summary.term),
-        condition: ["on" if confounded else "off" for confounded in summary.confounded],
+        condition: list(summary.confounded.map(ON_OFF)),
         "n": [f"{n:,}" for n in summary.n],
     }
 
@@ -80,19 +104,19 @@ def _counts(summary: pd.DataFrame) -> dict[str, list[str]]:
     return markup.measures(summary, []) | {"Flagged": [f"{count:,}" for count in summary.flagged]}
 
 
-def is_published(study: Table2) -> bool:
+def is_published(request: Request) -> bool:
     """Whether there are published figures for the same process, regression and level, at one of its sizes."""
+    study = request.study
     same = Table2(n=study.n, replicates=study.replicates, seed=study.seed, confounded=study.confounded)
-    return study == same and not set(study.n).isdisjoint(FULL.study.n)
+    return request.kind == "study" and study == same and not set(study.n).isdisjoint(Table2().n)
 
 
-def _study(results: Results, summary: pd.DataFrame) -> tuple[str, Markup, list[bytes]]:
-    columns = _cells(summary, "U\u00a0→\u00a0Z")
+def _study(results: Results, summary: pd.DataFrame) -> Report:
+    columns = _cells(summary, CONDITION)
     columns |= {"HMC": markup.measure(summary, "coverage"), "Least squares": markup.measure(summary, "ols_coverage")}
-    if is_published(results.request.study):
-        columns["Published (Nafa, 2022)"] = markup.measure(
-            summary.merge(published(), "left", KEYS), "published_coverage"
-        )
+    if is_published(results.request):
+        beside = summary.merge(published(), "left", KEYS)
+        columns["Published (Nafa, 2022)"] = markup.measure(beside, "published_coverage")
     table = markup.table(columns | _counts(summary), "Coverage of each direct effect, ± Monte Carlo standard error")
 
     fits = results.estimates(terms_only=True).dropna(subset="estimate")
@@ -106,7 +130,10 @@ def _study(results: Results, summary: pd.DataFrame) -> tuple[str, Markup, list[b
         )
         sentence += f", and {out_of(controls)} for the controls." if len(controls) else "."
     pairs = {"ols_error": fits.ols_estimate - fits.truth, "hmc_error": fits.estimate - fits.truth, "hit": hit}
-    return sentence, table, [pack(pd.DataFrame(pairs).head(MOST_POINTS))]
+    caption = f"The first {MOST_POINTS} coefficients at most. On the diagonal, both methods make the same error."
+    datasets = {"pairs": pack(pd.DataFrame(pairs).head(MOST_POINTS))}
+    figure = Figure("HMC against least squares", caption, agreement_spec(), datasets)
+    return Report(summary, sentence, table, [figure], health(results.diagnostics()))
 
 
 def _headline(request: Request, summary: pd.DataFrame) -> str:
@@ -125,21 +152,28 @@ def _headline(request: Request, summary: pd.DataFrame) -> str:
     return "**Confounding does not show clearly in these fits.**"
 
 
-def _calibration(results: Results, summary: pd.DataFrame) -> tuple[str, Markup, list[bytes]]:
+def _calibration(results: Results, summary: pd.DataFrame) -> Report:
     study = results.request.study
     columns = _cells(summary, "Hidden U → Y") | {"Coverage": markup.measure(summary, "coverage")}
     columns["Flat? (χ² p-value)"] = ["< 0.001" if p < 0.001 else number(p) for p in summary.uniformity_p]
-    sentence = calibration_verdict(summary)
+    table = markup.table(columns | _counts(summary), "Calibration, ± Monte Carlo standard error")
 
     ranks = results.histograms().query(f"n == {study.n[0]}")
     fits = np.maximum(ranks.fits, 1)
-    bands = {
-        size: np.searchsorted(bdtr(np.arange(size + 1), size, 1 / BINS), [0.005, 0.995]) / size for size in set(fits)
-    }
+    bands = {size: _band(size) for size in set(fits)}
     ranks = ranks.assign(panel=ranks.term.map(study.terms.index), share=ranks["count"] / fits)
     ranks[["low", "high"]] = [bands[size] for size in fits]
-    charts = [pack(ranks.loc[ranks.confounded == on, ["panel", "bin", "share", "low", "high"]]) for on in (False, True)]
-    return sentence, markup.table(columns | _counts(summary), "Calibration, ± Monte Carlo standard error"), charts
+    caption = f"Ranks at n = {study.n[0]:,}. Chance keeps at least 99 bars in 100 within the grey band."
+    figures = [
+        Figure(RANK_TITLES[on], caption, ranks_spec(study.terms, BINS), {"ranks": pack(bars)})
+        for on, bars in ranks[["panel", "bin", "share", "low", "high"]].groupby(ranks.confounded)
+    ]
+    return Report(summary, calibration_verdict(summary), table, figures, health(results.diagnostics()))
+
+
+def _band(fits: int) -> np.ndarray:
+    """The shares between which chance keeps a flat histogram's bar, 99 times in 100."""
+    return np.searchsorted(bdtr(np.arange(fits + 1), fits, 1 / BINS), [0.005, 0.995]) / fits
 
 
 def calibration_verdict(summary: pd.DataFrame) -> str:

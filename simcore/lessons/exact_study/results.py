@@ -10,8 +10,8 @@ from scipy.special import chdtrc
 from simcore.core.matrices import Array
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import COLUMNS, RANKS, Job, Store, flagged
-from simcore.lessons.table2.published import KEYS
 from simcore.studies.performance import REQUIRED, Estimates, Usable, with_mcse
+from simcore.studies.study import grid
 
 BINS = 10
 
@@ -36,17 +36,16 @@ class Results:
 
     def _by_cell(self) -> tuple[Estimates, dict[str, Array]]:
         """Every column as (cells, replicates), with NaN for the fits still to come."""
-        study, number = self.request.study, self.keys[:, 0]
-        cells, terms = len(study.confounded) * len(study.n), len(study.terms)
-        grid = np.full((cells, terms, self.keys[:, 3].max(initial=1), len(COLUMNS) + 1), np.nan)
-        grid[number % cells, :, number // cells, :-1] = self.values[:, :terms]
-        grid[number % cells, :, number // cells, -1] = flagged(self.values)[:, None]
-        columns = dict(
-            zip((*COLUMNS, "flagged"), grid.reshape(cells * terms, -1, grid.shape[-1]).transpose(2, 0, 1), strict=True)
-        )
-        keys = dict(
-            zip(KEYS, map(np.array, zip(*product(study.confounded, study.n, study.terms), strict=True)), strict=True)
-        )
+        study, (_, confounded, n, replicate) = self.request.study, self.keys.T
+        place = {cell: i for i, cell in enumerate(product(study.confounded, study.n))}
+        cell = np.array([place[key] for key in zip(confounded, n, strict=True)], int)
+        stored = dict(zip(COLUMNS, np.moveaxis(self.values[:, : len(study.terms)], -1, 0), strict=True))
+        columns = {}
+        for name, values in (stored | {"flagged": flagged(self.values)[:, None]}).items():
+            padded = np.full((len(place), len(study.terms), replicate.max(initial=1)), np.nan)
+            padded[cell, :, replicate - 1] = values
+            columns[name] = padded.reshape(-1, padded.shape[-1])
+        keys = grid(confounded=study.confounded, n=study.n, term=study.terms)
         attempted = np.isfinite(columns["truth"]).sum(axis=1)
         return Estimates(keys, {name: columns[name] for name in REQUIRED}, attempted), columns
 

@@ -16,7 +16,7 @@ def run_stan(
     """Fit each of the study's datasets by HMC. Fits are stored as they finish, so a second call resumes."""
     request = Request("calibration" if calibration else "study", study)
     queue = Queue(workers, only=request.id)
-    joined = (job := queue.job(request.id)) is not None and job.active
+    joined = any(job.id == request.id for job in queue.store.waiting())
     queue.submit(request)
     try:
         with queue.serving():

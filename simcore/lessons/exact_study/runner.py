@@ -67,9 +67,8 @@ def _work(store: Store, job: Job, pool: Pool, workers: int) -> str:
         for future in wait(running, BEAT, FIRST_COMPLETED).done:
             number, error = running.pop(future), future.exception()
             if error:
-                failures.append(
-                    f"Fit {number + 1:,} failed: {' '.join(str(error).split('Command and')[0].split())[:300]}"
-                )
+                reason = " ".join(str(error).split("Command and")[0].split())  # what follows is cmdstanpy's advice
+                failures.append(f"Fit {number + 1:,} failed: {reason[:300]}")
             else:
                 fits.append(future.result())
         stopping = bool(select.select([sys.stdin], [], [], 0)[0])

@@ -159,6 +159,11 @@ class Store:
         with self.database.open() as db:
             return _jobs(db, "ORDER BY created DESC")
 
+    def states(self) -> list[tuple[str, str]]:
+        """Each job's id and state, unchecked: cheap enough for every viewer to ask every few seconds."""
+        with self.database.open() as db:
+            return db.execute("SELECT id, state FROM jobs ORDER BY id").fetchall()
+
     def waiting(self) -> list[Job]:
         """Queued and running jobs, in their turn."""
         with self.database.open() as db:

@@ -1,14 +1,11 @@
 """A job, described for a reader who was not there."""
 
+from dataclasses import replace
 from functools import partial
 
-from simcore.lessons.exact_study.charts import agreement_spec, ranks_spec
-from simcore.lessons.exact_study.report import RANK_TITLES, every_fit, rows_of
-from simcore.lessons.exact_study.report import report as report_on
-from simcore.lessons.exact_study.results import BINS
+from simcore.lessons.exact_study.report import every_fit, report_on, rows_of
 from simcore.lessons.exact_study.store import Job
 from simcore.lessons.table2.lesson import LESSON, process
-from simcore.render.figure import Figure
 from simcore.teaching import markup
 from simcore.teaching.handout import Takeaway, extent
 from simcore.teaching.lesson import said
@@ -18,14 +15,7 @@ from simcore.teaching.wording import counted
 def of_job(job: Job) -> Takeaway:
     report, study, is_study = report_on(job), job.request.study, job.request.kind == "study"
     done = f"{job.done:,} of {counted(job.request.total, 'fit')}"
-    if is_study:
-        figures = [Figure("HMC against least squares", done, agreement_spec(), {"pairs": report.charts[0]})]
-    else:
-        caption = f"{done}. Chance keeps at least 99 bars in 100 within the grey band."
-        figures = [
-            Figure(RANK_TITLES[on], caption, ranks_spec(study.terms, BINS), {"ranks": report.charts[on]})
-            for on in sorted(study.confounded)
-        ]
+    figures = [replace(figure, caption=f"{done}. {figure.caption}") for figure in report.figures]
     calibration = (
         "The predictors are those of the Table 2 study with U → Z on. Coefficients are drawn from N(0, 1), σ from "
         "Exponential(1), and Y from the regression itself. With the confounder on, hidden U acts on Y too."
@@ -41,7 +31,7 @@ def of_job(job: Job) -> Takeaway:
         f"{extent(study)} They are central credible intervals.",
         study,
         "stan" if is_study else "stan --calibration",
-        markup.conclusion(f"{done}.", report.sentence.replace("**", ""), report.health),
+        markup.conclusion(f"{done}.", report.sentence.replace("**", ""), report.note),
         report.table,
         figures,
         estimates=partial(every_fit, job),

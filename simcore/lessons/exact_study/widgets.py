@@ -1,4 +1,4 @@
-"""The server's Stan queue, and the widgets that steer a job."""
+"""The server's Stan queue, and the widgets that set Stan up and steer a job."""
 
 import time
 from collections.abc import Callable
@@ -8,17 +8,21 @@ from pathlib import Path
 import streamlit as st
 
 from simcore.core.inputs import InputError
-from simcore.lessons.exact_study import job_words, report
+from simcore.lessons.exact_study import job_words
 from simcore.lessons.exact_study.pace import Pace
 from simcore.lessons.exact_study.queue import Queue
+from simcore.lessons.exact_study.report import every_fit, rows_of
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Job
+from simcore.lessons.exact_study.store import Job, Store
+from simcore.runtime.database import StorageError
 from simcore.runtime.folders import home
+from simcore.stan import toolchain
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host import host_only, is_host
 from simcore.ui.host_widgets import damaged_rows, delete_button, record_row
 from simcore.ui.widgets import notice
+from simcore.ui.work import compute
 
 GUEST_FITS, GUEST_LARGEST_N, GUESTS_WAITING, GUESTS_STORED = 400, 10_000, 2, 30
 
@@ -34,6 +38,31 @@ def _queue(folder: Path) -> Queue:
     return Queue()
 
 
+def stamp() -> object:
+    """Differs whenever this visitor's whole page needs drawing again."""
+    try:
+        return queue().store.states(), toolchain.ready(), is_host()
+    except StorageError as error:
+        return str(error), toolchain.ready(), is_host()
+
+
+def set_up() -> None:
+    """For a server without Stan: the host's button, or the progress that everyone sees."""
+    installer = queue().installer
+    if under_way := installer.stage():
+        stage, since = under_way
+        st.progress(*job_words.setting_up(stage, time.time() - since))
+    elif is_host():
+        label = "Try again" if installer.failure else "Set Stan up"
+        st.button(label, key="set-up", type="primary", on_click=attempt("set-up", host_only(installer.ask)))
+        show_problem("set-up", keep=True)
+        if installer.failure:
+            notice(installer.failure)
+        st.caption("Start needs Stan. Setting it up takes the internet, about 2 GB of disk and a few minutes.")
+    else:
+        st.caption(f"Start needs Stan, which the host {'could not' if installer.failure else 'can'} set up.")
+
+
 def start(request: Request) -> None:
     """Anyone may start a small job, as long as that leaves the host room in the queue."""
     job = queue().job(request.id)
@@ -41,7 +70,7 @@ def start(request: Request) -> None:
         return
     if not is_host():
         jobs = queue().jobs()
-        if not open_to_all(request):
+        if request.total > GUEST_FITS or max(request.study.n) > GUEST_LARGEST_N:
             raise InputError(
                 f"A job of over {GUEST_FITS} fits, or with n above {GUEST_LARGEST_N:,}, needs the host key. "
                 f"This one has {request.total:,} fits at n = {max(request.study.n):,}."
@@ -53,10 +82,6 @@ def start(request: Request) -> None:
                 "The queue has no room for another visitor's job. Follow one under Past runs, or ask the host."
             )
     queue().submit(request)
-
-
-def open_to_all(request: Request) -> bool:
-    return request.total <= GUEST_FITS and max(request.study.n) <= GUEST_LARGEST_N
 
 
 def progress(job: Job) -> None:
@@ -78,14 +103,23 @@ def progress(job: Job) -> None:
         notice(job.message)
 
 
+def _with_damage(stopped: list[str]) -> dict[str, Job]:
+    """Those of these jobs that have failed, which includes any with a damaged fit."""
+    return {job.id: job for job in map(Store().job, stopped) if job and job.state == "failed"}
+
+
 def past_runs(show: Callable[[str], None]) -> None:
     jobs = queue().jobs()
     if not jobs:
         st.markdown("Nothing has been run yet.")
-    for job in jobs:
+    # Checking reads every fit, so all viewers share the answer for a minute.
+    stopped = {job.id: (job.created, job.state, job.done) for job in jobs if not job.active}
+    failed = compute(_with_damage, list(stopped), key=(*stopped.items(), time.time() // 60)) if stopped else {}
+    for listed in jobs:
+        job = failed.get(listed.id, listed)
         with record_row(job.id, border=True):
-            st.text(job_words.record(job), width="stretch")
+            st.text(f"{job_words.record(job)}\n{job.message}".strip(), width="stretch")
             st.button("Show", key=f"show-{job.id}", on_click=show, args=[job.id])
-            download("Download", f"stan-{job.id}", partial(report.every_fit, job), report.rows_of(job))
+            download("Download", f"stan-{job.id}", partial(every_fit, job), rows_of(job))
             delete_button(job.id, job_words.record(job), partial(queue().store.delete, job.id))
     damaged_rows(queue().store)
