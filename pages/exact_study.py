@@ -11,15 +11,7 @@ from simcore.core.settings import Setting
 from simcore.lessons.exact_study import job_words
 from simcore.lessons.exact_study.charts import posterior_spec, trace_spec
 from simcore.lessons.exact_study.one_fit import fit_label, up_close
-from simcore.lessons.exact_study.report import (
-    CREDIT,
-    Report,
-    every_fit,
-    is_published,
-    published_report,
-    report_on,
-    rows_of,
-)
+from simcore.lessons.exact_study.report import CREDIT, Report, every_fit, is_published, published_report, report_on
 from simcore.lessons.exact_study.requests import CALIBRATION, MOST_FITS, Request
 from simcore.lessons.exact_study.store import Job
 from simcore.lessons.exact_study.takeaway import of_job
@@ -158,7 +150,7 @@ def results(job: Job) -> None:
     st.caption(f"{report.note} {CREDIT}" if is_published(job.request) else report.note)
     with st.container(horizontal=True):
         download("Download the summary", f"stan-{job.id}-summary", report.summary)
-        download("Download every fit", f"stan-{job.id}-fits", partial(every_fit, job), rows_of(job))
+        download("Download every fit", f"stan-{job.id}-fits", partial(every_fit, job), job.rows)
 
 
 def one_fit(job: Job) -> None:

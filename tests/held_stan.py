@@ -56,14 +56,15 @@ def serve():
 
 
 def serve_with_a_slow_poll():
-    """Each poll waits at its gate. A run that starts beside one lets it end, just before calling any callback."""
+    """Once $GATE/hold exists, a poll waits at its gate. A run beside it lets it end just before the callbacks."""
     from streamlit.runtime.scriptrunner import get_script_run_ctx
     from streamlit.runtime.state import SessionState
 
     ready, call_callbacks, poll = toolchain.ready, SessionState._call_callbacks, gate("poll")
 
     def held_in_a_poll():
-        if (run := get_script_run_ctx(suppress_warning=True)) and run.fragment_ids_this_run:
+        run = get_script_run_ctx(suppress_warning=True)
+        if run and run.fragment_ids_this_run and Path(os.environ["GATE"], "hold").exists():
             poll(float)
         return ready()
 

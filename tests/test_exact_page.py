@@ -96,14 +96,14 @@ def jobs(draw, kind, replicates):
 
 def quick_fits(request, done, overconfidence=1):
     """A normal posterior about least squares stands in for Stan's. `overconfidence` narrows it, as a fault might."""
-    rng, fits = np.random.default_rng(request.seed), []
+    rng, fits = np.random.default_rng(request.study.seed), []
     for i in range(done):
         posterior, truth = request.problem(*request.key(i))
         columns = dict.fromkeys(COLUMNS, np.nan) | {"truth": truth}
         if posterior:
             ols, se = posterior.least_squares()
             se = np.nan_to_num(se, nan=1)
-            half = stats.t.isf((1 - request.level) / 2, posterior.data["df"]) * se
+            half = stats.t.isf((1 - request.study.level) / 2, posterior.data["df"]) * se
             mean, sd, reach = ols + 0.05 * se * rng.standard_normal(len(se)), se / overconfidence, half / overconfidence
             columns |= {"estimate": mean, "se": sd, "lower": mean - reach, "upper": mean + reach}
             columns |= {"ols_estimate": ols, "ols_se": se, "ols_lower": ols - half, "ols_upper": ols + half}
@@ -177,12 +177,12 @@ def test_every_claim_about_a_study_is_true_of_its_fits(job):
         found = cells[key := (claim[1] == "on", whole(claim[2]), claim[3])]
         assert_states(claim[4], [each.hit for each in found])
         assert bias[key] > 0
-        assert stats.binom.cdf(sum(each.hit for each in found), len(found), request.level) < 0.05
-        assert np.mean([each.ols_hit for each in found]) < request.level
+        assert stats.binom.cdf(sum(each.hit for each in found), len(found), request.study.level) < 0.05
+        assert np.mean([each.ols_hit for each in found]) < request.study.level
     else:
         assert ("Too few fits" in report.sentence) == (min(map(len, cells.values())) < FEW)
         for found in cells.values():
-            assert len(found) < FEW or np.mean([each.ols_hit for each in found]) > request.level / 4
+            assert len(found) < FEW or np.mean([each.ols_hit for each in found]) > request.study.level / 4
 
 
 @quickly

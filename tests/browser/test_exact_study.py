@@ -176,6 +176,7 @@ def test_a_click_on_start_during_a_poll_is_not_lost(stan, visit, home, tmp_path,
     monkeypatch.setenv("GATE", str(tmp_path))
     with harness.server(home, [*command("serve_with_a_slow_poll"), "--port"]) as server:
         page = visit(f"{server.url}/exact-study?choice=brought&replicates=1")
+        (tmp_path / "hold").touch()
         gate("poll").process()
         tap(button(page, "Start"))
         page.wait_for_timeout(1000)  # room for the fault to show: without it, any wait passes

@@ -14,7 +14,7 @@ def published_spec(terms: tuple[str, ...], level: float) -> Spec:
     legend = alt.Legend(title=None, orient="top", columnPadding=16)
     y = alt.Y("coverage:Q", title="Coverage", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=4))
     x = alt.X("term:N", title=None, scale=alt.Scale(domain=terms), axis=alt.Axis(labelAngle=0, labelFontSize=18))
-    bars = named("coverage").encode(x, y, alt.XOffset("condition:N", scale=alt.Scale(padding=0.05)))
+    bars = named("coverage").encode(x, y, alt.XOffset("condition:N", bandPosition=0.5))
     promise = named("coverage").transform_aggregate(rows="count()").encode(y=alt.datum(level))
     chart = alt.layer(
         bars.mark_bar().encode(alt.Color("condition:N", scale=alt.Scale(range=[SERIES[2], SERIES[4]]), legend=legend)),

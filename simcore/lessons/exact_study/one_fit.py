@@ -48,7 +48,7 @@ def up_close(job: Job, fit: int) -> UpClose:
         "Truth": list(map(number, table.truth)),
         "Posterior mean": list(map(number, table.estimate)),
         "SD": list(map(number, table.se)),
-        f"{level_percent(job.request.level)} interval": [
+        f"{level_percent(job.request.study.level)} interval": [
             f"{markup.interval(row.lower, row.upper)} {'●' if covers else '✕'}"
             for row, covers in zip(table.itertuples(), hit, strict=True)
         ],

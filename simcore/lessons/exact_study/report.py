@@ -72,11 +72,6 @@ def every_fit(job: Job) -> pd.DataFrame:
     return Results.of(job, Store()).estimates()
 
 
-def rows_of(job: Job) -> int:
-    """The length of `every_fit`."""
-    return job.done * len(job.request.parameters)
-
-
 def health(found: dict[str, float]) -> str:
     text = ""
     if found["failed"]:
@@ -138,7 +133,8 @@ def _study(results: Results, summary: pd.DataFrame) -> Report:
 
 def _headline(request: Request, summary: pd.DataFrame) -> str:
     """It blames confounding only where theory does, and both methods' intervals show it."""
-    cells, level = Cell.all_of(summary.merge(pd.DataFrame(request.study.theory()), on=KEYS)), request.level
+    level = request.study.level
+    cells = Cell.all_of(summary.merge(pd.DataFrame(request.study.theory()), on=KEYS))
     spoiled = [cell for cell in cells if coverage.spoiled_by_bias(cell, level) and cell.ols_coverage < level]
     if spoiled:
         worst = min(spoiled, key=lambda cell: cell.coverage)

@@ -55,14 +55,6 @@ class Request:
         return hashlib.sha256(replace(self, study=ordered).to_json().encode()).hexdigest()[:12]
 
     @property
-    def seed(self) -> int:
-        return self.study.seed
-
-    @property
-    def level(self) -> float:
-        return self.study.level
-
-    @property
     def total(self) -> int:
         return self.study.datasets
 
@@ -78,15 +70,15 @@ class Request:
 
     def problem(self, confounded: bool, n: int, replicate: int) -> tuple[Posterior | None, Array]:
         """One dataset's posterior, if it can be fitted, and the truth of each parameter."""
-        regression = self.study.regression(confounded or self.kind == "calibration")
-        model, world = regression.model, world_of(regression.model, self.seed, replicate - 1)
-        rows = np.hstack(list(draw_rows(model, world, n, self.seed, replicate - 1)))
+        regression, seed = self.study.regression(confounded or self.kind == "calibration"), self.study.seed
+        model, world = regression.model, world_of(regression.model, seed, replicate - 1)
+        rows = np.hstack(list(draw_rows(model, world, n, seed, replicate - 1)))
         x, outcome = rows[[model.position[term] for term in regression.terms]], model.node(OUTCOME)
         if self.kind == "study":
             truth = np.append(regression.truth(world[:, None]), [outcome.intercept, outcome.noise_sd])
             return Posterior.of(x, rows[model.position[OUTCOME]]), truth
 
-        rng, priors = stream(self.seed, Purpose.PRIOR, replicate), Priors(0, 1, np.ones(len(x)), 1)
+        rng, priors = stream(seed, Purpose.PRIOR, replicate), Priors(0, 1, np.ones(len(x)), 1)
         alpha, beta = rng.normal(priors.alpha_mean, priors.alpha_sd), rng.normal(0, priors.beta_sd)
         sigma, intercept = rng.exponential(1 / priors.sigma_rate), alpha - beta @ x.mean(axis=1)
         hidden = CONFOUNDER * (rows[model.position["U"]] - model.node("U").intercept) if confounded else 0

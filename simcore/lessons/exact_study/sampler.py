@@ -78,13 +78,13 @@ def fit(request: Request, number: int) -> Fit:
         failed[:, COLUMNS.index("truth")] = truth
         return Fit(number, *key, failed)
 
-    seed = int(stream(request.seed, Purpose.SAMPLER, confounded, n, replicate).integers(2**31))
+    seed = int(stream(request.study.seed, Purpose.SAMPLER, confounded, n, replicate).integers(2**31))
     with sample("fast", posterior.data, seed) as result:
         output, names = result.draws().swapaxes(0, 1), result.column_names
     draws = np.moveaxis(posterior.parameters(output[..., -len(truth) :]), -1, 0)
     ols, ols_se = posterior.least_squares()
-    half = critical_value(posterior.data["df"], request.level) * ols_se
-    columns = summarise_draws(draws, truth, request.level) | {
+    half = critical_value(posterior.data["df"], request.study.level) * ols_se
+    columns = summarise_draws(draws, truth, request.study.level) | {
         "ols_estimate": ols,
         "ols_se": ols_se,
         "ols_lower": ols - half,

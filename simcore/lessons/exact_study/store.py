@@ -71,6 +71,11 @@ class Job:
     def active(self) -> bool:
         return self.state in ("queued", "running")
 
+    @property
+    def rows(self) -> int:
+        """In the table of every fit."""
+        return self.done * len(self.request.parameters)
+
 
 JOB_FIELDS = "id, request, state, message, created, done, seconds"
 

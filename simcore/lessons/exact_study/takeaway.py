@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from simcore.lessons.exact_study.report import every_fit, report_on, rows_of
+from simcore.lessons.exact_study.report import every_fit, report_on
 from simcore.lessons.exact_study.store import Job
 from simcore.lessons.table2.lesson import LESSON, process
 from simcore.teaching import markup
@@ -35,7 +35,7 @@ def of_job(job: Job) -> Takeaway:
         report.table,
         figures,
         estimates=partial(every_fit, job),
-        estimate_rows=rows_of(job),
+        estimate_rows=job.rows,
         run="simcore.run_stan(study)" if is_study else "simcore.run_stan(study, calibration=True)",
         stated=Takeaway.stated if is_study else (*Takeaway.stated, "worlds"),
     )

@@ -11,7 +11,7 @@ from simcore.core.inputs import InputError
 from simcore.lessons.exact_study import job_words
 from simcore.lessons.exact_study.pace import Pace
 from simcore.lessons.exact_study.queue import Queue
-from simcore.lessons.exact_study.report import every_fit, rows_of
+from simcore.lessons.exact_study.report import every_fit
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import Job, Store
 from simcore.runtime.database import StorageError
@@ -58,7 +58,7 @@ def set_up() -> None:
         show_problem("set-up", keep=True)
         if installer.failure:
             notice(installer.failure)
-        st.caption("Start needs Stan. Setting it up takes the internet, about 2 GB of disk and a few minutes.")
+        st.caption("Start needs Stan. Setting it up takes the internet, about 1 GB of disk and a few minutes.")
     else:
         st.caption(f"Start needs Stan, which the host {'could not' if installer.failure else 'can'} set up.")
 
@@ -120,6 +120,6 @@ def past_runs(show: Callable[[str], None]) -> None:
         with record_row(job.id, border=True):
             st.text(f"{job_words.record(job)}\n{job.message}".strip(), width="stretch")
             st.button("Show", key=f"show-{job.id}", on_click=show, args=[job.id])
-            download("Download", f"stan-{job.id}", partial(every_fit, job), rows_of(job))
+            download("Download", f"stan-{job.id}", partial(every_fit, job), job.rows)
             delete_button(job.id, job_words.record(job), partial(queue().store.delete, job.id))
     damaged_rows(queue().store)
