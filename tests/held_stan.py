@@ -3,11 +3,11 @@
 import errno
 import os
 import sys
-import time
+import threading
 from pathlib import Path
 
 from simcore import cli
-from simcore.stan import installer, toolchain
+from simcore.stan import installer
 from tests.tasks import Gate
 
 
@@ -56,23 +56,24 @@ def serve():
 
 
 def serve_with_a_slow_poll():
-    """Once $GATE/hold exists, a poll waits at its gate. A run beside it lets it end just before the callbacks."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
+    """Once $GATE/hold exists, a poll waits at its very end. A run beside it lets it go just before the callbacks."""
     from streamlit.runtime.state import SessionState
 
-    ready, call_callbacks, poll = toolchain.ready, SessionState._call_callbacks, gate("poll")
+    finish, call_callbacks, poll = SessionState.on_script_finished, SessionState._call_callbacks, gate("poll")
+    finished = threading.Event()
 
-    def held_in_a_poll():
-        run = get_script_run_ctx(suppress_warning=True)
-        if run and run.fragment_ids_this_run and Path(os.environ["GATE"], "hold").exists():
-            poll(float)
-        return ready()
+    def finish_late(*arguments, **options):
+        if not Path(os.environ["GATE"], "hold").exists():
+            return finish(*arguments, **options)
+        poll(float)
+        finish(*arguments, **options)
+        finished.set()
 
-    def after_the_poll(*arguments, **options):
+    def call_after_the_poll(*arguments, **options):
         if poll.starts():
             poll.open()
-            time.sleep(0.3)
-        return call_callbacks(*arguments, **options)
+            finished.wait()
+        call_callbacks(*arguments, **options)
 
-    toolchain.ready, SessionState._call_callbacks = held_in_a_poll, after_the_poll
+    SessionState.on_script_finished, SessionState._call_callbacks = finish_late, call_after_the_poll
     return cli.main()

@@ -179,7 +179,7 @@ def test_a_click_on_start_during_a_poll_is_not_lost(stan, visit, home, tmp_path,
         (tmp_path / "hold").touch()
         gate("poll").process()
         tap(button(page, "Start"))
-        page.wait_for_timeout(1000)  # room for the fault to show: without it, any wait passes
+        page.wait_for_timeout(2000)  # time for a rival run to start. A sound page passes however short this is
         gate("poll").open()
         expect(page.get_by_text(re.compile("of 2 fits|Finished: 2 fits"))).to_be_visible()
 
