@@ -27,10 +27,11 @@ from simcore.ui import homework
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host_widgets import host_key_box
-from simcore.ui.view import open_view, view_of
+from simcore.ui.view import SIGNATURE, open_view, view_of
 from simcore.ui.widgets import chart, notice, prose
 from simcore.ui.work import compute
 
+PAGE = "exact-study"
 TABS = {
     "results": "Results",
     "fit": "One fit up close",
@@ -72,7 +73,6 @@ def request_for(choice: str) -> Request:
 def keep_current() -> None:
     """A fragment calls this first. Only a whole run updates the address and the other fragments."""
     if view.changed or stamp() != drawn_at:
-        view.changed = True  # the address that came with a poll may be older than the settings
         st.rerun()
 
 
@@ -222,9 +222,10 @@ prose(
     "with the same sampler settings, in the background."
 )
 controls, stage = st.columns([2, 5], gap="medium")
-just_opened, drawn_at = not st.query_params, stamp()
+drawn_at = stamp()
+just_opened = not st.query_params or st.query_params.get(SIGNATURE, PAGE) != PAGE  # from the menu, or bare
 with stage:
-    view = open_view("exact-study", SETTINGS)
+    view = open_view(PAGE, SETTINGS)
     table2 = view_of(LESSON.name, LESSON.settings)
     on_table2 = {name: setting.rule(table2[name]) for name, setting in BROUGHT.items()}
     try:
@@ -235,7 +236,7 @@ with stage:
     followed = view["run"] or request.id
     current = min((job for job in jobs[::-1] if job.active), key=lambda job: job.state != "running", default=None)
     if current and current.id != followed and (just_opened or not (view["run"] or followed in stored)):
-        view.values["run"], view.changed = current.id, True  # so that the page stays with it when it ends
+        view.values["run"] = current.id  # in the address, so that the page stays with the job when it ends
         st.rerun()
     if unreadable:
         notice(unreadable)

@@ -17,6 +17,7 @@ from simcore.lessons.exact_study.report import NOT_FLAT, published_report, repor
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import COLUMNS, RANKS, Fit, Store
 from simcore.teaching.wording import FEW, number
+from simcore.ui.view import SIGNATURE
 from tests.stated import assert_states, between, rows_of, whole
 from tests.support import assert_reads_as, open_page, table_rows, words
 
@@ -51,7 +52,13 @@ def test_the_published_sentence_and_bars_give_the_miss_rates_that_the_source_pri
 
 @pytest.mark.parametrize(
     ("query", "showing"),
-    [({}, "seed 7"), ({"choice": "full"}, "seed 7"), ({"choice": "taste"}, "50 replicates"), ({"run": "x"}, "Nafa")],
+    [
+        ({}, "seed 7"),
+        ({SIGNATURE: "table2", "n": 500}, "seed 7"),
+        ({"choice": "full"}, "seed 7"),
+        ({"choice": "taste"}, "50 replicates"),
+        ({"run": "x"}, "Nafa"),
+    ],
 )
 def test_the_page_opens_on_the_running_job_unless_its_link_names_another(query, showing):
     stored(Table2(replicates=50), "cancelled"), stored(Table2(seed=6), "queued"), stored(Table2(seed=7), "running")

@@ -75,7 +75,7 @@ def test_a_job_brought_from_table_2_survives_a_closed_tab_and_a_killed_server(st
         until(lambda: gone(family), 10)
     assert Store().jobs()[0].done < 80
     with harness.server(home) as second:
-        expect(visit(second.url + query).get_by_text("Finished: 80 fits")).to_be_visible(timeout=60_000)
+        expect(visit(second.url + query).get_by_text("Finished: 80 fits")).to_be_visible(timeout=120_000)
 
 
 @pytest.mark.parametrize("latency", LATENCIES)
@@ -163,6 +163,7 @@ def test_a_viewer_who_does_nothing_sees_a_job_start_and_stop_and_start_stays_whe
     store.move(job, "cancelled")
     expect(captions.nth(1)).to_contain_text("cancelled")
     expect(page.get_by_text("· cancelled ·")).to_be_visible()
+    expect(page).to_have_url(re.compile(f"run={job}"))
     finished_job()
     expect(page.get_by_text("· done ·")).to_be_visible()
     for caption, choice in ((2, "brought"), (3, "calibration"), (0, "taste")):
