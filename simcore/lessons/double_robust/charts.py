@@ -15,7 +15,7 @@ ZIP_CAPTION = (
     "stacked from the safest hit at the bottom to the worst miss at the top, so the height at which the misses begin "
     "is the coverage. A stack that leans to one side shows bias."
 )
-ROOM_FOR_LABELS = alt.Scale(zero=False, padding=14)  # or one near the end of the axis is cut
+LABEL_ROOM = {"right": 14}  # for one at the end of an axis that follows the data
 MAP_STEP, MAP_EDGE = 0.2, 3.0
 VERSIONS = {"right": "With X1·X2", "wrong": "Without it"}  # of the propensity model
 
@@ -51,7 +51,7 @@ def zip_spec() -> Spec:
     base = named("zip").transform_calculate(outcome=OUTCOME)
     colour, shape = hit_or_miss()
     y = alt.Y("centile:Q", title="Datasets, best to worst", axis=alt.Axis(format="%"), scale=alt.Scale(domain=[0, 1]))
-    x = partial(alt.X, title="Estimate and interval", scale=ROOM_FOR_LABELS, axis=alt.Axis(tickCount=5))
+    x = partial(alt.X, title="Estimate and interval", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5))
     chart = alt.layer(
         base.mark_rule(strokeWidth=1.5).encode(x("lower:Q"), alt.X2("upper:Q"), y, colour),
         base.mark_point(filled=True, size=18, opacity=1).encode(x("estimate:Q"), y, colour, shape),
@@ -63,7 +63,7 @@ def zip_spec() -> Spec:
         .mark_text(align="left", baseline="top", dx=4, dy=4, color=INK, fontSize=13)
         .encode(x=alt.value(0), y=alt.value(0), text="note:N"),
     )
-    return finish(chart, 400)
+    return finish(chart, 400, padding=LABEL_ROOM)
 
 
 @cache
@@ -115,7 +115,7 @@ def propensities_spec() -> Spec:
 @cache
 def spread_spec(scenarios: tuple[str, ...], series: tuple[str, ...]) -> Spec:
     """Data `spread`: scenario, series, and the error's median, low and high."""
-    x = partial(alt.X, title="Estimate − truth", scale=ROOM_FOR_LABELS, axis=alt.Axis(tickCount=6))
+    x = partial(alt.X, title="Estimate − truth", axis=alt.Axis(tickCount=6))
     axis = alt.Axis(labelExpr="split(datum.label, ' ')", minExtent=alt.ExprRef("5.5 * type_size"), labelOffset=-7)
     y = alt.Y("scenario:N", title=None, scale=alt.Scale(domain=scenarios, paddingInner=0.35), axis=axis)
     colour, shape = by_series(series, SERIES)
@@ -125,4 +125,4 @@ def spread_spec(scenarios: tuple[str, ...], series: tuple[str, ...]) -> Spec:
         base.mark_rule(strokeWidth=3).encode(x("low:Q"), alt.X2("high:Q")),
         base.mark_point(filled=True, size=110, opacity=1).encode(x("median:Q"), shape),
     )
-    return finish(chart, 360)
+    return finish(chart, 360, padding=LABEL_ROOM)

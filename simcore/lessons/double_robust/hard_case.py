@@ -40,7 +40,7 @@ def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
     if rmse["aipw"] > 2 * typical["aipw"]:
         weights = f"There one row got a weight of {weight}, and a few such datasets dominate a mean."
     else:
-        weights = f"There no row got a weight above {weight}, so the error is not down to a few wild datasets."
+        weights = f"There no row got a weight above {weight}, so its error is not down to a few wild datasets."
     return (
         f"AIPW's typical (median absolute) error is {number(right.median_abs_error['aipw'], 2)} with both models "
         f"right and {number(typical['aipw'], 2)} with both wrong.",
