@@ -146,8 +146,8 @@ def hard(page: LessonPage) -> None:
     label = "Sample size (the boxes and slider at the top do not apply here)"
     st.radio(label, HARD_SIZES, format_func="{:,}".format, horizontal=True, **page.view.bind("hard_n"))
     study = hard_case.study_like(page.study, page.view["hard_n"])
-    headline, taken = compute(hard_case.takeaway, study, slow=True)
-    st.markdown(f"**{headline}**")
+    taken = compute(hard_case.takeaway, study, slow=True)
+    st.html(taken.conclusion)
     errors = taken.figures[0]
     chart(errors.spec, errors.caption, **errors.datasets)
     st.caption(
@@ -156,7 +156,7 @@ def hard(page: LessonPage) -> None:
         "effect of 10 is our adaptation. It takes only this page's seed, replicates, level, noise and bound."
     )
     with st.expander("All the numbers"):
-        st.html(taken.conclusion + taken.table)
+        st.html(taken.table)
         download("Download this table", "kang-schafer-summary", study.summary)
     with st.expander("Take this study away"):
         homework.take_away(taken, "kang-schafer")

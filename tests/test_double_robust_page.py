@@ -91,10 +91,10 @@ def test_the_ties_are_explained_only_where_there_are_ties():
 
 def test_the_hard_case_shows_both_tmles_and_no_outlier_flattens_its_figure():
     study = DoubleRobust(design="kang-schafer", n=1000, replicates=100)
-    _, taken = hard_case.takeaway(study)
+    taken = hard_case.takeaway(study)
     assert {"Linear TMLE", "Bounded TMLE"} <= {row["Method"] for row in table_rows(taken.table)}
     rmse = study.summary().query("propensity == outcome == 'wrong'").rmse.head(3)
-    for figure, value in zip(re.findall(r"([\d,.]+) for (?:AIPW|this|the)", taken.conclusion), rmse, strict=True):
+    for figure, value in zip(re.findall(r"([\d,.]+) for (?:AIPW|this|the)", plain(taken.table)), rmse, strict=True):
         assert_reads_as(figure, value)
     cell = study.simulate().where(propensity="wrong", outcome="wrong", estimator="aipw")
     for name in ("lower", "estimate"):
@@ -110,8 +110,8 @@ def test_the_hard_case_leads_with_each_scenarios_errors_and_folds_its_table_away
     assert len(table_rows(folded.get("html")[0].proto.body)) == len(table_rows(words(page))) == 20
 
     study = DoubleRobust(design="kang-schafer", n=200, replicates=60)
-    headline, taken = hard_case.takeaway(study)
-    assert headline in words(page)
+    taken = hard_case.takeaway(study)
+    assert taken.conclusion in words(page)
     drawn = pa.ipc.open_stream(taken.figures[0].datasets["spread"]).read_pandas().set_index(["scenario", "series"])
     rows = study.estimates().query("propensity == 'right' and outcome == 'wrong' and estimator == 'bounded_tmle'")
     expected = np.quantile(rows.estimate - 10, [0.05, 0.5, 0.95])
@@ -135,8 +135,8 @@ def test_two_scenarios_with_the_same_right_model_are_named_apart():
 
 @pytest.mark.parametrize(("bound", "blamed"), [(0, True), (0.1, False)])
 def test_wild_datasets_are_blamed_only_where_there_are_some(bound, blamed):
-    _, taken = hard_case.takeaway(DoubleRobust(design="kang-schafer", bound=bound, replicates=300))
-    assert ("such datasets dominate" in taken.conclusion) == blamed
+    taken = hard_case.takeaway(DoubleRobust(design="kang-schafer", bound=bound, replicates=300))
+    assert ("such datasets dominate" in taken.table) == blamed
 
 
 def test_the_room_says_what_a_round_will_take_from_the_lessons_page():

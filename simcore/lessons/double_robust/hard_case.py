@@ -8,6 +8,7 @@ from simcore.lessons.double_robust.models import methods
 from simcore.lessons.double_robust.results import results_table
 from simcore.lessons.double_robust.study import KANG_SCHAFER, DoubleRobust
 from simcore.render.figure import Figure
+from simcore.render.html import PARTS
 from simcore.render.vega import pack
 from simcore.studies.performance import Estimates
 from simcore.studies.study import Progress, no_progress
@@ -38,9 +39,9 @@ def about_hard_case(summary: pd.DataFrame) -> tuple[str, str]:
     typical, rmse = wrong.median_abs_error, wrong.rmse
     weight = number(wrong.max_largest_weight["aipw"], 0)
     if rmse["aipw"] > 2 * typical["aipw"]:
-        weights = f"There one row got a weight of {weight}, and a few such datasets dominate a mean."
+        weights = f"With both wrong, one row got a weight of {weight}, and a few such datasets dominate a mean."
     else:
-        weights = f"There no row got a weight above {weight}, so its error is not down to a few wild datasets."
+        weights = f"With both wrong, no weight is above {weight}, so AIPW's error is not down to a few wild datasets."
     return (
         f"AIPW's typical (median absolute) error is {number(right.median_abs_error['aipw'], 2)} with both models "
         f"right and {number(typical['aipw'], 2)} with both wrong.",
@@ -65,8 +66,8 @@ def spread(study: DoubleRobust, estimates: Estimates) -> Figure:
     )
 
 
-def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> tuple[str, Takeaway]:
-    """With its headline. These are also what the page shows, so that the rows are drawn only once."""
+def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> Takeaway:
+    """Its results are also what the page shows, so that the rows are drawn only once."""
     estimates = study.simulate(progress)
     summary, figures = pd.DataFrame(study.measures(estimates)), [spread(study, estimates)]
     for row in MODELS:
@@ -74,7 +75,7 @@ def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> tuple[str
         figures.append(Figure(f"Zip plot of AIPW, both models {row}", ZIP_CAPTION, zip_spec(), {"zip": zipped}))
     names = [*MEASURES, "clipped_share"] if study.bound else MEASURES
     headline, detail = about_hard_case(summary)
-    return headline, Takeaway(
+    return Takeaway(
         "The hard case",
         "To see how AIPW and TMLE behave when both models are only slightly wrong, and some weights are huge.",
         "After Kang and Schafer (2007). Z1…Z4 are N(0, 1). The log-odds of treatment A are −Z1 + 0.5·Z2 − 0.25·Z3 − "
@@ -84,7 +85,7 @@ def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> tuple[str
         f"{methods(study)} {extent(study)}",
         study,
         "double-robust",
-        markup.conclusion(headline, detail),
-        results_table(study, summary, names, f"Kang–Schafer at n = {study.n[0]:,}"),
+        markup.conclusion(headline, ""),
+        PARTS.paragraph(detail) + results_table(study, summary, names, f"Kang–Schafer at n = {study.n[0]:,}"),
         figures,
     )
