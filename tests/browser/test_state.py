@@ -138,6 +138,7 @@ def test_opening_the_settings_before_a_ticks_answer_has_come_keeps_the_tick(serv
         page.get_by_text("Settings", exact=True).click()
     expect(page.get_by_role("spinbutton", name="Seed")).to_be_visible()
     assert "confounded=false" in view(page, "Table 2")[0]
+    expect(tick(page)).not_to_be_checked()
 
 
 def connection(page):
