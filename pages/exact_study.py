@@ -12,7 +12,7 @@ from simcore.lessons.exact_study import job_words
 from simcore.lessons.exact_study.charts import posterior_spec, trace_spec
 from simcore.lessons.exact_study.one_fit import fit_label, up_close
 from simcore.lessons.exact_study.report import CREDIT, Report, every_fit, is_published, published_report, report_on
-from simcore.lessons.exact_study.requests import CALIBRATION, MOST_FITS, Request
+from simcore.lessons.exact_study.requests import MOST_FITS, PRESETS, Request
 from simcore.lessons.exact_study.store import Job
 from simcore.lessons.exact_study.takeaway import of_job
 from simcore.lessons.exact_study.widgets import past_runs, progress, queue, set_up, stamp, start
@@ -45,11 +45,6 @@ CHOICES = {
     "brought": "My Table 2 settings",
     "calibration": "Calibration",
 }
-FIXED = {
-    "taste": Request("study", Table2(replicates=50)),
-    "full": Request("study", Table2()),
-    "calibration": Request("calibration", CALIBRATION),
-}
 T = TypeVar("T")
 REFRESH, IDLE_REFRESH = 1.5, 3  # seconds
 BROUGHT = {name: setting for name, setting in LESSON.settings.items() if name != "confounded"}  # both are run
@@ -65,14 +60,14 @@ SETTINGS = {
 
 
 def request_for(choice: str) -> Request:
-    if choice in FIXED:
-        return FIXED[choice]
+    if choice in PRESETS:
+        return PRESETS[choice]
     return Request("study", Table2(**(view.pick(*BROUGHT) if view["choice"] == "brought" else on_table2)))
 
 
 def keep_current() -> None:
     """A fragment calls this first. Only a whole run updates the address and the other fragments."""
-    if view.changed or stamp() != drawn_at:
+    if drawn and (view.changed or stamp() != drawn_at):
         st.rerun()
 
 
@@ -104,9 +99,9 @@ def launcher() -> None:
         st.text(job_words.describe(request), width="stretch")
     if view["choice"] == "brought":
         st.text_input("Replicates", **view.bind_text("replicates") | on_edit)
-    with st.container():
+    with st.container():  # which keeps the key's box open when a refusal comes or goes
         show_problem("start", keep=True)
-        host_key_box("Set-up, large jobs, cancelling and deleting need the host key")
+    host_key_box("Set-up, large jobs, cancelling and deleting need the host key")
 
 
 def waiting() -> None:
@@ -163,7 +158,7 @@ def one_fit(job: Job) -> None:
     for term, column in zip(terms, st.columns(len(terms)), strict=True):
         posterior, hit = close.posteriors[term]
         with column:
-            title = {"title": f"{term}: {'contains the truth' if hit else 'misses'}"}
+            title = {"title": f"{term}: {'covers' if hit else 'misses'}"}
             chart(posterior_spec(HIT if hit else MISS) | title, f"The posterior of {term}.", posterior=posterior)
     name = view["parameter"] if view["parameter"] in close.traces else terms[0]
     st.radio("Trace of", list(close.traces), horizontal=True, **view.bind("parameter", name))
@@ -222,7 +217,7 @@ prose(
     "with the same sampler settings, in the background."
 )
 controls, stage = st.columns([2, 5], gap="medium")
-drawn_at = stamp()
+drawn, drawn_at = False, stamp()
 just_opened = not st.query_params or st.query_params.get(SIGNATURE, PAGE) != PAGE  # from the menu, or bare
 with stage:
     view = open_view(PAGE, SETTINGS)
@@ -245,6 +240,8 @@ with stage:
     moving = toolchain.ready() and any(job.active and (job.id == followed or view["tab"] == "runs") for job in jobs)
 with controls:
     launcher()
-    st.fragment(waiting, run_every=None if moving else IDLE_REFRESH)()
+    if not moving:
+        st.fragment(waiting, run_every=IDLE_REFRESH)()
+drawn = True  # so far the stamp was too fresh to check. This comes before the part that can fail
 with stage:
     st.fragment(following, run_every=REFRESH if moving else None)()

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Literal, Self, get_args
 
 import numpy as np
@@ -43,11 +44,12 @@ class Request:
         return json.dumps({"kind": self.kind, **asdict(self.study)}, sort_keys=True)
 
     @classmethod
+    @lru_cache(maxsize=256)  # every stored job is read for every viewer
     def from_json(cls, text: str) -> Self:
         settings = json.loads(text)
         return cls(Choice("kind", get_args(Kind))(settings.pop("kind")), Table2(**settings))
 
-    @property
+    @cached_property
     def id(self) -> str:
         """The same for the same fits, in whatever order their sizes were listed."""
         study = self.study
@@ -84,3 +86,10 @@ class Request:
         hidden = CONFOUNDER * (rows[model.position["U"]] - model.node("U").intercept) if confounded else 0
         y = intercept + beta @ x + hidden + sigma * rng.standard_normal(n)
         return Posterior.of(x, y, priors), np.append(beta, [intercept, sigma])
+
+
+PRESETS = {
+    "taste": Request("study", Table2(replicates=50)),
+    "full": Request("study", Table2()),
+    "calibration": Request("calibration", CALIBRATION),
+}
