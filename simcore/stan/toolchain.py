@@ -75,7 +75,7 @@ def _enter(stage: Stage) -> None:
 
 def require_support() -> None:
     if os.name != "posix":
-        raise InputError("The exact study needs Linux or macOS. On Windows, run Nuisance Lab under WSL.")
+        raise InputError("Stan needs Linux or macOS. On Windows, run Nuisance Lab under WSL.")
     if not _SAFE_FOR_MAKE.fullmatch(str(folder())):
         raise InputError(f"Stan cannot be built in {quote(str(folder()))}. Set NUISANCE_LAB_STAN to a plainer path.")
 
