@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.timing import command_seconds, report, seconds
-from tests.slow_effects import kang_schafer_terms, slow_effects, workshop_terms
+from tests.slow_effects import four_pattern_terms, kang_schafer_terms, slow_effects
 
 
 def four_patterns_loop(n: int = 500) -> None:
@@ -16,7 +16,7 @@ def four_patterns_loop(n: int = 500) -> None:
         x1, x2 = rng.choice([-1.0, 1.0], (2, n))
         a = (rng.random(n) < expit(-0.2 + 0.7 * x1 - 0.5 * x2 - 0.4 * x1 * x2)).astype(float)
         y = 1 + 0.5 * x1 - 0.25 * x2 + a * (2 + 0.6 * x1 * x2) + rng.standard_normal(n)
-        list(slow_effects(a, y, *workshop_terms(x1, x2)))
+        list(slow_effects(a, y, *four_pattern_terms(x1, x2)))
 
 
 def kang_schafer_loop(n: int = 1000) -> None:

@@ -143,7 +143,7 @@ def overlap(page: LessonPage) -> None:
 
 
 def hard(page: LessonPage) -> None:
-    label = "Sample size (the boxes and slider at the top do not apply here)"
+    label = "Sample size for this design"
     st.radio(label, HARD_SIZES, format_func="{:,}".format, horizontal=True, **page.view.bind("hard_n"))
     study = hard_case.study_like(page.study, page.view["hard_n"])
     taken = compute(hard_case.takeaway, study, slow=True)
@@ -187,6 +187,6 @@ LessonPage(
     why=Tab("Why", why),
     steps=Tab("One dataset, step by step", one_dataset, dataset=DATASET),
     diagnostics=Tab("Diagnostics", overlap),
-    hard=Tab("The hard case", hard, hard_n=Setting(1000, inputs.Choice("hard_n", HARD_SIZES))),
+    hard=Tab("The hard case", hard, live=False, hard_n=Setting(1000, inputs.Choice("hard_n", HARD_SIZES))),
     limits=Tab("Limits", limits),
 ).show(introduction, settings=["outcome_sd"])

@@ -137,9 +137,9 @@ def results(job: Job) -> None:
     lead_with(report)
     if job.request.kind == "calibration":
         prose(
-            "[[Calibration]] looks for errors in the sampler itself. Each fit draws true values from fixed priors, "
-            "simulates Y, and finds the truth's rank among the posterior draws. If all is well, every rank is equally "
-            "likely."
+            "[[Calibration]] looks for errors in the sampler itself. Each fit draws true values from a fixed [[prior]], "
+            "simulates Y, and finds the truth's rank among the [[posterior]] draws. If all is well, every rank is "
+            "equally likely."
         )
     st.html(report.table)
     st.caption(f"{report.note} {CREDIT}" if is_published(job.request) else report.note)

@@ -53,7 +53,8 @@ def why(page: LessonPage) -> None:
     view, study, confounded = page.view, page.study, page.view["confounded"]
     prose(
         "An [[open path]] between a term and Y carries association. Adjusting for a variable on the path "
-        "blocks it, unless two arrowheads meet there (a [[collider]]): then adjusting opens it."
+        "blocks it, unless two arrowheads meet there (a [[collider]]): then adjusting opens it. To "
+        "[[identify]] an effect, block every path that is not causal."
     )
     term = view["term"] if view["term"] in study.terms else TREATMENT
     picture, words = st.columns(2, gap="large")
@@ -141,6 +142,6 @@ LessonPage(
     dataset=Tab("One dataset", one_dataset, dataset=DATASET, reveal=Setting(False, inputs.Flag("reveal"))),
     why=Tab("Why", why, term=Setting("Z", inputs.Choice("term", TERMS))),
     error=Tab("How wrong", how_wrong),
-    published=Tab("The published study", published),
+    published=Tab("The published study", published, live=False),
     numbers=Tab("All the numbers", numbers),
 ).show(settings=["outcome_sd", "strength", "worlds"], beside_settings=run_with_stan)

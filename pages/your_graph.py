@@ -31,7 +31,9 @@ def numbers(page: LessonPage) -> None:
         st.text(note)
 
 
-page = LessonPage(LESSON, {"simulation": Tab("The simulation", simulation)}, numbers=Tab("All the numbers", numbers))
+page = LessonPage(
+    LESSON, {"simulation": Tab("The simulation", simulation, live=False)}, numbers=Tab("All the numbers", numbers)
+)
 view = page.view
 editor = GraphEditor(view, GALLERY)
 extra_stop = 0 if view["n"] in SIZES else view["n"]
@@ -45,6 +47,6 @@ simulation(page)
 prose(
     "A row estimates its [[total effect]] when the other terms form an [[adjustment set]] for it, and only its "
     "[[direct effect]] when one of them is a [[mediator]]. An [[open path]] that is not causal moves its [[limit]] "
-    "off both."
+    "off both. The usual one is a [[back door]], which starts with an arrow into the term."
 )
 page.bottom(settings=[])

@@ -11,7 +11,7 @@ Pair = tuple[float, float]
 OutcomeTerms = Callable[[np.ndarray], np.ndarray]
 
 
-def workshop_terms(x1: np.ndarray, x2: np.ndarray) -> tuple[list[np.ndarray], list[OutcomeTerms]]:
+def four_pattern_terms(x1: np.ndarray, x2: np.ndarray) -> tuple[list[np.ndarray], list[OutcomeTerms]]:
     x = np.column_stack([np.ones(len(x1)), x1, x2])
     outcomes = [lambda a: np.column_stack([x, a, a * x1 * x2]), lambda a: np.column_stack([x, a])]
     return [np.column_stack([x, x1 * x2]), x], outcomes

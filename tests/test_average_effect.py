@@ -11,7 +11,7 @@ from statsmodels.tools.numdiff import approx_fprime
 from simcore import DoubleRobust, InputError, estimate_effect
 from simcore.estimators.average_effect import target
 from simcore.lessons.double_robust.theory import fits
-from tests.slow_effects import kang_schafer_terms, slow_effects, workshop_terms
+from tests.slow_effects import four_pattern_terms, kang_schafer_terms, slow_effects
 from tests.support import REFERENCE
 
 DATA = pd.read_csv(REFERENCE / "one_dataset.csv")
@@ -41,7 +41,7 @@ def test_the_batched_estimators_equal_a_statsmodels_loop_on_the_same_rows(design
     for replicate, ours in study.estimates().groupby("replicate"):
         rows = study.dataset(400, replicate)
         covariates = rows.filter(like="X" if design == "workshop" else "Z").to_numpy(float).T
-        terms = (workshop_terms if design == "workshop" else kang_schafer_terms)(*covariates)
+        terms = (four_pattern_terms if design == "workshop" else kang_schafer_terms)(*covariates)
         expected = list(slow_effects(rows.A.to_numpy(float), rows.Y.to_numpy(), *terms, design == "kang-schafer"))
         np.testing.assert_allclose(ours[["estimate", "se"]], expected, rtol=1e-7)
 
@@ -49,7 +49,7 @@ def test_the_batched_estimators_equal_a_statsmodels_loop_on_the_same_rows(design
 @pytest.mark.parametrize("bound", [0, 0.3])
 def test_the_sandwich_errors_are_those_of_the_stacked_estimating_equations(bound):
     a, y = DATA.A.to_numpy(float), DATA.Y.to_numpy()
-    (_, x), (terms, _) = workshop_terms(DATA.X1.to_numpy(), DATA.X2.to_numpy())
+    (_, x), (terms, _) = four_pattern_terms(DATA.X1.to_numpy(), DATA.X2.to_numpy())
 
     def equations(theta):
         gamma, beta, (mean1, mean0, effect) = np.split(theta, [3, 8])

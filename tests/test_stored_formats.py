@@ -57,7 +57,8 @@ def test_a_graph_of_format_1_opens_from_its_file_and_link_with_the_same_coeffici
 
 def test_the_examples_in_the_docs_run():
     for path in (ROOT / "README.md", ROOT / "docs" / "reference.md"):
-        (code,) = re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S)
-        exec(code, {})
+        code = "".join(re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S))
+        assert "summary()" in code
+        exec(code, {"__name__": "__main__"})
     (text,) = re.findall(r"```\n(.*?)```", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.S)
     assert read_graph(text).terms == ("sleep time", "age")

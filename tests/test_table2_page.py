@@ -60,6 +60,7 @@ def test_the_bare_address_has_a_long_run_and_a_link_or_a_new_seed_the_usual_thou
     bare = open_page("table2")
     assert (datasets(bare), bare.query_params["replicates"]) == ({"20,000"}, "auto")
     assert datasets(open_page("table2", **bare.query_params)) == {"20,000"}
+    assert datasets(open_page("table2", lecture="true")) == {"20,000"}
     assert datasets(open_page("table2", n=100)) == datasets(open_page("table2", replicates="auto", seed=2)) == {"1,000"}
 
 

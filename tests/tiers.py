@@ -8,7 +8,7 @@ SLOW_TESTS = {  # large simulations, and tours of every tab or handout
     "test_binary_theory.py": ["test_expected_coverage_with_binary_nodes_is_what_the_simulation_finds"],
     "test_double_robust.py": [
         "test_kang_schafer_agrees_with_the_long_run",
-        "test_the_workshop_design_agrees_with_the_long_run",
+        "test_the_four_pattern_design_agrees_with_the_long_run",
         "test_tiny_samples_and_poor_overlap_give_counts_and_never_a_silent_nan",
     ],
     "test_performance.py": ["test_monte_carlo_errors_match_the_spread_over_seeds_even_when_pooled"],

@@ -23,10 +23,10 @@ LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
 
 
 # Axes reserve room for their labels, because Vega lays a chart out before its data arrive.
-CONFIG = {
+CONFIG: Spec = {
     "axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 6, "labelPadding": 5},
     "axisX": {"minExtent": 22},
-    "axisY": {"minExtent": 38},
+    "axisY": {"minExtent": 38, "labelFlush": False},
     "legend": {"labelFontSize": 14, "padding": 0, "offset": 8},
     "aria": False,
 }
@@ -85,7 +85,7 @@ def enlarged(spec: Spec) -> Spec:
     size, param = {"expr": "type_size"}, {"name": "type_size", "expr": "windowSize()[0] > 640 ? 18 : 13"}
     config = spec["config"] | {
         "axis": spec["config"]["axis"] | {"labelFontSize": size, "titleFontSize": size},
-        "axisY": {"minExtent": {"expr": "3 * type_size"}},
+        "axisY": CONFIG["axisY"] | {"minExtent": {"expr": "3 * type_size"}},
         "legend": spec["config"]["legend"] | {"labelFontSize": size},
         "title": {"fontSize": size},
     }

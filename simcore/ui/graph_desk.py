@@ -68,7 +68,6 @@ class Desk:
                 self.done = number  # or else every later run would meet the same fault
                 raise
             self.done = number
-        self.view.set()  # even a Save is newer than the address that came with it
         self.refusal = " ".join(dict.fromkeys(refusals))
 
     def _act(self, number: int, action: object) -> None:

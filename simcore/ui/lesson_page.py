@@ -1,7 +1,7 @@
 """A lesson's page: a heading, the screen, the settings and the tabs. In lecture mode it shows one of them, large."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import streamlit as st
@@ -12,23 +12,24 @@ from simcore.core.settings import Setting
 from simcore.render.html import PARTS, asset
 from simcore.studies.study import COMMON
 from simcore.teaching import handout
+from simcore.teaching.guide import by_link
 from simcore.teaching.lesson import Lesson
 from simcore.teaching.screen import Screen, first_screen
 from simcore.ui import homework, path
 from simcore.ui.downloads import download
-from simcore.ui.live import component, live, live_controls, nearest
+from simcore.ui.live import live, live_controls, nearest
 from simcore.ui.settings import changes, control, number_box
 from simcore.ui.view import open_view
-from simcore.ui.widgets import LARGE, chart
+from simcore.ui.widgets import LARGE, chart, row
 from simcore.ui.work import compute
 
 Part = Callable[["LessonPage"], object]
 
 
 class Tab:
-    def __init__(self, label: str, draw: Part, **settings: Setting) -> None:
-        """`settings` are those that only this tab uses."""
-        self.label, self.draw, self.settings = label, draw, settings
+    def __init__(self, label: str, draw: Part, live: bool = True, **settings: Setting) -> None:
+        """`live` is whether the live controls apply to it, and `settings` are those that only it uses."""
+        self.label, self.draw, self.live, self.settings = label, draw, live, settings
 
 
 class LessonPage:
@@ -48,11 +49,18 @@ class LessonPage:
             "show": Setting("", inputs.Choice("show", ["", *self.stages])),
             **path.settings(lesson),
         }
-        self.view = open_view(lesson.name, settings, partial(path.implied, lesson))
+        self.view = open_view(lesson.name, settings, self._implied)
         self.path = path.Path(lesson, self.view)
         self.values = self.view.pick(*lesson.settings)
         self._panels: Sequence[str] = ()
         st.session_state[LARGE] = self.view["lecture"]
+
+    def _implied(self, given: Mapping[str, Any]) -> Mapping[str, object]:
+        """A link that asks only for lecture mode is still the bare address. One to a step gets the step's controls."""
+        if given and set(given) <= {"lecture", "show"}:
+            return self.lesson.opening
+        step = by_link(self.lesson.guide).get(given.get("step", ""))
+        return step.settings(given.get("shown", False)) if step else {}
 
     def use(self, study: Any, panels: Sequence[str]) -> None:
         """For a page that has made its own study. Its slider may lack the stop that the view asks for."""
@@ -99,7 +107,7 @@ class LessonPage:
         with st.container(key="nl-first-screen"):
             self._heading()
             if stage:
-                if stage in self.tabs:
+                if self.stages[stage].live:
                     live_controls(self.view, self.lesson, self.screen.stops)
                 with st.container(key="nl-stage"):
                     self.stages[stage].draw(self)
@@ -114,40 +122,21 @@ class LessonPage:
             st.stop()
 
     def _heading(self) -> None:
-        view, keys = self.view, "nl-keys"
-
-        def pressed() -> None:
-            match st.session_state[keys].get("moved"):
-                case "escape":
-                    view.set(lecture=False)
-                case "next":
-                    self.path.move(1)
-                case "back":
-                    self.path.move(-1)
-
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="nl-heading"):
+        view, step = self.view, self.path.step
+        with row(key="nl-heading"):
             st.title(self.lesson.question, anchor=False, width="content")
-            stated = self.path.step.settings(view["shown"]) if self.guided and self.path.step else {}
-            changes(
-                view, [name for name in self.lesson.unusual(view.values) if stated.get(name) != view[name]], "Changed"
-            )
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+            stated = step.settings(view["shown"]) if step and self.guided else {}
+            unusual = [name for name in self.lesson.unusual(view.values) if stated.get(name) != view[name]]
+            changes(view, unusual, "Changed")
+            with row(width="content"):
                 self.path.buttons()
                 if view["lecture"]:
                     labels = {"": "First screen"} | {name: tab.label for name, tab in self.stages.items()}
-                    st.selectbox(
-                        "Show",
-                        labels,
-                        0,
-                        labels.__getitem__,
-                        label_visibility="collapsed",
-                        width=170,
-                        **view.bind("show"),
-                    )
+                    tie = view.bind("show") | {"label_visibility": "collapsed", "width": 170}
+                    st.selectbox("Show", labels, format_func=labels.__getitem__, **tie)
                 label = "Leave lecture mode" if view["lecture"] else "Lecture mode"
                 st.button(label, size="small", on_click=lambda: view.set(lecture=not view["lecture"], show=""))
-        state = {"hasPath": bool(self.path.steps), "onPath": bool(self.path.step), "lecture": view["lecture"]}
-        component("keys")(key=keys, data=state, on_moved_change=pressed)
+        self.path.listen_to_keys()
         if view["lecture"]:
             st.html(PARTS.style(Markup(asset("ui/web/lecture.css"))))
 

@@ -1,6 +1,6 @@
 """A visitor's place on a lesson's guided path, and the widgets that move along it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -12,7 +12,7 @@ from simcore.teaching.guide import Step, by_link
 from simcore.teaching.lesson import AUTO, Lesson
 from simcore.teaching.live import LiveHtml
 from simcore.teaching.screen import Screen, answer_to
-from simcore.ui.live import live
+from simcore.ui.live import component, live
 from simcore.ui.view import View
 from simcore.ui.work import compute
 
@@ -25,19 +25,13 @@ def settings(lesson: Lesson) -> dict[str, Setting]:
     return {"step": step, "shown": Setting(False, inputs.Flag("shown"))} if lesson.guide else {}
 
 
-def implied(lesson: Lesson, values: Mapping[str, Any]) -> Mapping[str, object]:
-    """A link that names only a step gets that step's controls."""
-    step = by_link(lesson.guide).get(values.get("step", OFF))
-    return step.settings(values.get("shown", False)) if step else {}
-
-
 class Path:
     """Each step has two places: its question, then its answer. They are counted from 0."""
 
     def __init__(self, lesson: Lesson, view: View) -> None:
         self.lesson, self.view, self.steps = lesson, view, by_link(lesson.guide)
         self.end = 2 * len(self.steps)
-        # `own` is what the visitor had before the path, `guess` their prediction, and `finished` whether they have.
+        # What the visitor had before the path (`own`), their `guess`, whether they `finished`, and when they `pressed`.
         self.memory: dict[str, Any] = st.session_state.setdefault(f"{lesson.name}.path", {})
 
     @property
@@ -58,7 +52,6 @@ class Path:
     def go(self, place: int, guess: str = "") -> None:
         """Off either end, the visitor gets back the settings that they came with."""
         view = self.view
-        view.read_widgets()
         self.memory |= {"guess": guess, "finished": place == self.end}
         if 0 <= place < self.end:
             if self.step is None:
@@ -72,15 +65,40 @@ class Path:
         if -1 <= self.place + by <= self.end:
             self.go(self.place + by)
 
+    def _click(self, action: Callable[..., None], *arguments: object) -> dict[str, Any]:
+        """A button's callback. It first takes in what was typed or moved just before."""
+        return {"on_click": lambda: (self.view.read_widgets(), action(*arguments))}
+
+    def listen_to_keys(self) -> None:
+        """web/keys.js sends its last few presses with their times, so that none is lost or counted twice."""
+        view, key = self.view, f"nl-keys-{self.lesson.name}"
+
+        def presses() -> list[tuple[int, str]]:
+            return st.session_state[key].get("presses") or []
+
+        def pressed() -> None:
+            for time, move in presses():
+                if time > self.memory["pressed"]:
+                    self.memory["pressed"] = time
+                    if move == "escape":
+                        view.set(lecture=False, show="")
+                    else:
+                        self.move(1 if move == "next" else -1)
+
+        state = {"hasPath": bool(self.steps), "onPath": bool(self.step), "lecture": view["lecture"]}
+        component("keys")(key=key, data=state, on_presses_change=view.read_widgets)
+        self.memory.setdefault("pressed", max((time for time, _ in presses()), default=0))
+        view.watch(key, pressed)
+
     def buttons(self) -> None:
         """They go in the heading."""
         if self.step:
             onward = "Reveal →" if not self.view["shown"] else "Finish" if self.place + 1 == self.end else "Next →"
-            st.button("← Back", size="small", on_click=self.move, args=[-1], disabled=self.place == 0)
-            st.button(onward, size="small", key="guide.onward", type="primary", on_click=self.move, args=[1])
-            st.button("Leave the path", size="small", on_click=self.go, args=[-1])
+            st.button("← Back", size="small", disabled=self.place == 0, **self._click(self.move, -1))
+            st.button(onward, size="small", key="guide.onward", type="primary", **self._click(self.move, 1))
+            st.button("Leave the path", size="small", **self._click(self.go, -1))
         elif self.steps:
-            st.button("Guided path", size="small", on_click=self.go, args=[0])
+            st.button("Guided path", size="small", **self._click(self.go, 0))
 
     def panel(self, study: object, screen: Screen) -> None:
         """The step's question and its options, or else its answer."""
@@ -95,7 +113,7 @@ class Path:
                 st.html(PARTS.guide(place, step.question))
                 with st.container(horizontal=True, key="nl-options"):
                     for option in step.options:
-                        st.button(option, width="stretch", on_click=self.go, args=[self.place + 1, option])
+                        st.button(option, width="stretch", **self._click(self.go, self.place + 1, option))
 
     def _answer(self, step: Step, place: str, study: object, screen: Screen) -> LiveHtml:
         """It shows only while the controls are where the step put them, so that it never contradicts the picture."""

@@ -8,6 +8,7 @@ from simcore.core import inputs
 from simcore.core.settings import Setting, as_typed
 from simcore.teaching.lesson import PAGE_REPLICATES
 from simcore.ui.view import View
+from simcore.ui.widgets import row
 
 DATASET = Setting(1, inputs.REPLICATE)
 
@@ -15,23 +16,16 @@ DATASET = Setting(1, inputs.REPLICATE)
 def control(view: View, name: str) -> None:
     """The widget that suits the setting's rule."""
     setting = view.settings[name]
+    about = setting.help or None
     if isinstance(setting.rule, inputs.Flag):
-        st.checkbox(setting.label, help=setting.help or None, **view.bind(name))
+        st.checkbox(setting.label, help=about, **view.bind(name))
     elif isinstance(setting.rule, inputs.Choice):
         options = {option: setting.words(name, option) if setting.phrase else option for option in setting.rule.options}
-        st.radio(
-            setting.label,
-            options,
-            0,
-            options.__getitem__,
-            help=setting.help or None,
-            horizontal=True,
-            **view.bind(name),
-        )
+        st.radio(setting.label, options, 0, options.__getitem__, help=about, horizontal=True, **view.bind(name))
     elif isinstance(setting.rule, inputs.Whole | inputs.Real | inputs.Share):
         number_box(view, name)
     else:
-        st.text_input(setting.label, help=setting.help or None, width=190, **view.bind(name, as_typed(view[name])))
+        st.text_input(setting.label, help=about, width=190, **view.bind(name, as_typed(view[name])))
         view.show_refusal(name)
 
 
@@ -74,8 +68,7 @@ def changes(view: View, names: Sequence[str], lead: str, key: str = "page") -> N
 
     Reset leaves the seed, which is the student's own.
     """
-    # Always there, so that what follows keeps its place.
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"nl-changes-{key}"):
+    with row(key=f"nl-changes-{key}"):  # always there, so that what follows keeps its place
         if names:
             st.text(f"{lead}: {'; '.join(view.settings[name].words(name, view[name]) for name in names)}.")
         if others := [name for name in names if name != "seed"]:

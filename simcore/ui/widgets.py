@@ -1,12 +1,20 @@
 """Small pieces of a page."""
 
+from typing import Any
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from simcore.render.html import PARTS
 from simcore.render.vega import Spec, enlarged
 from simcore.teaching.glossary import linked
 
 LARGE = "large type"  # in the session, for the length of a run
+
+
+def row(**options: Any) -> DeltaGenerator:
+    """Small things side by side."""
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", **options)
 
 
 def notice(text: str) -> None:

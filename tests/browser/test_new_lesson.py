@@ -114,6 +114,6 @@ def test_with_a_dozen_lessons_the_bar_holds_a_menu_and_home_a_card_for_each(serv
     bar = page.get_by_test_id("stHeader")
     expect(bar.get_by_role("link")).to_have_text(["Home", "Exact study", "Room", "Glossary"])
     assert not scrolls_sideways(page)
-    bar.get_by_text("Lessons").first.click()
-    page.get_by_role("link", name="Clusters", exact=True).click()
+    bar.get_by_test_id("stTopNavSection").last.click()
+    page.get_by_test_id("stTopNavDropdownLink").filter(has_text="Clusters").click()
     expect(page.get_by_role("heading", name="Are a thousand pupils")).to_be_visible()

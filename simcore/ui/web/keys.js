@@ -3,7 +3,7 @@
 const MOVES = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back", Escape: "escape" };
 const USES_ARROWS = "input:not([type=checkbox]), textarea, [role=tab], [role=slider], [role=radio], [data-node], .nl-table";
 
-export default function ({ data: { hasPath, onPath, lecture }, setTriggerValue }) {
+export default function ({ parentElement, data: { hasPath, onPath, lecture }, setStateValue }) {
   function isOurs({ key, target }) {
     if (key === "Escape") return lecture && target.ariaExpanded !== "true";
     if (key.startsWith("Page")) return hasPath && (onPath || lecture); // elsewhere these scroll
@@ -18,7 +18,10 @@ export default function ({ data: { hasPath, onPath, lecture }, setTriggerValue }
     if (!move || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || !isOurs(event)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat) setTriggerValue("moved", move);
+    if (event.repeat) return;
+    const earlier = parentElement.presses?.slice(-7) ?? [];
+    const time = Math.max(Date.now(), ...earlier.map(([at]) => at + 1));
+    setStateValue("presses", (parentElement.presses = [...earlier, [time, move]]));
   }
 
   document.nuisanceKeys?.abort();
