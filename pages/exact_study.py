@@ -137,7 +137,7 @@ def results(job: Job) -> None:
     lead_with(report)
     if job.request.kind == "calibration":
         prose(
-            "[[Calibration]] looks for errors in the sampler itself. Each fit draws true values from a fixed [[prior]], "
+            "[[Calibration]] looks for errors in the sampler itself. Each fit draws true values from a [[prior]], "
             "simulates Y, and finds the truth's rank among the [[posterior]] draws. If all is well, every rank is "
             "equally likely."
         )

@@ -132,7 +132,7 @@ class LessonPage:
                 self.path.buttons()
                 if view["lecture"]:
                     labels = {"": "First screen"} | {name: tab.label for name, tab in self.stages.items()}
-                    tie = view.bind("show") | {"label_visibility": "collapsed", "width": 170}
+                    tie: dict[str, Any] = view.bind("show") | {"label_visibility": "collapsed", "width": 170}
                     st.selectbox("Show", labels, format_func=labels.__getitem__, **tie)
                 label = "Leave lecture mode" if view["lecture"] else "Lecture mode"
                 st.button(label, size="small", on_click=lambda: view.set(lecture=not view["lecture"], show=""))

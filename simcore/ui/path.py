@@ -67,7 +67,12 @@ class Path:
 
     def _click(self, action: Callable[..., None], *arguments: object) -> dict[str, Any]:
         """A button's callback. It first takes in what was typed or moved just before."""
-        return {"on_click": lambda: (self.view.read_widgets(), action(*arguments))}
+
+        def clicked() -> None:
+            self.view.read_widgets()
+            action(*arguments)
+
+        return {"on_click": clicked}
 
     def listen_to_keys(self) -> None:
         """web/keys.js sends its last few presses with their times, so that none is lost or counted twice."""

@@ -2,6 +2,8 @@
 
 from contextlib import contextmanager
 
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
 from tests import harness
 
 LATENCIES = (0, 300)  # milliseconds, there and back
@@ -10,7 +12,8 @@ window.network = { held: null };
 window.WebSocket = class extends WebSocket {
   send(data) { setTimeout(() => super.send(data), HALF); }
   addEventListener(type, listener) {
-    const pass = (event) => (network.held ? network.held.push(() => listener(event)) : listener(event));
+    const pass = (event) =>
+      (network.held ? network.held.push(Object.assign(() => listener(event), { event })) : listener(event));
     super.addEventListener(type, type === "message" ? (event) => setTimeout(pass, HALF, event) : listener);
   }
 };
@@ -31,6 +34,17 @@ def answers_held(page):
     page.evaluate("network.held = []")
     yield lambda count: page.evaluate("count => network.held.splice(0, count).forEach(pass => pass())", count)
     page.evaluate("() => { const held = network.held; network.held = null; held.forEach(pass => pass()); }")
+
+
+def whole_answer_held(page):
+    """Within `answers_held`, waits for the end of a whole run, and counts the messages that are held by then."""
+    read = "network.held.map(({ event }) => [...new Uint8Array(event.data)])"
+    for _ in range(600):
+        held = [ForwardMsg.FromString(bytes(data)) for data in page.evaluate(read)]
+        if any(m.HasField("script_finished") and m.script_finished == m.FINISHED_SUCCESSFULLY for m in held):
+            return len(held)
+        page.wait_for_timeout(50)
+    raise TimeoutError("The server did not answer.")
 
 
 def _centre(target):

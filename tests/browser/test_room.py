@@ -11,7 +11,7 @@ from simcore import Table2
 from simcore.room.store import Room
 from tests import harness
 from tests.browser.actions import downloaded, scrolls_sideways
-from tests.browser.haste import LATENCIES, answers_held, delayed, double_click, tap
+from tests.browser.haste import LATENCIES, answers_held, delayed, double_click, tap, whole_answer_held
 from tests.support import plan_of
 from tests.test_stored_damage import spoil
 
@@ -90,7 +90,7 @@ def test_a_host_and_two_students_play_a_round_across_a_restart(visit, home):
         table = pd.read_csv(downloaded(host, re.compile("^Download$")))
         assert (len(table), set(table.query("term == 'Z'").truth)) == (10, {0})
         host.get_by_role("button", name="Open a round").click()
-        expect(first.get_by_role("button", name="Yes, it will")).to_be_visible()
+        expect(first.get_by_role("textbox", name="Nickname")).to_have_value("<b>*me*</b>")
         host.get_by_role("button", name="Reveal the truth").click()
         expect(host.get_by_role("region", name="Rounds compared").locator("tbody tr")).to_have_count(2)
         host.get_by_role("button", name="Delete").last.click()
@@ -118,7 +118,7 @@ def test_one_round_opens_with_what_was_just_chosen_however_often_the_host_clicks
     expect(other.get_by_role("heading", name="Round 2: Double robustness")).to_be_visible()
     for page in (host, other):
         harness.settle(page)
-    tap(host.get_by_text("Outcome wrong", exact=True))
+    tap(host.get_by_text("Break the outcome model"))
     tap(button(host, "Open a round"), button(other, "Open a round"))
     for page in (host, other):
         expect(page.get_by_role("heading", name="Round 3")).to_be_visible()
@@ -129,16 +129,15 @@ def test_one_round_opens_with_what_was_just_chosen_however_often_the_host_clicks
 def test_a_late_answer_from_the_server_does_not_undo_a_newer_choice(url, visit):
     host = hosting(delayed(visit(url), 0))
     choose(host, "Lesson", "Double robustness")
-    first, second = (host.get_by_text(f"{model} wrong", exact=True) for model in ("Propensity", "Outcome"))
+    first, second = (host.get_by_text(f"Break the {model} model") for model in ("propensity", "outcome"))
     expect(second).to_be_visible()
     harness.settle(host)
     with answers_held(host) as deliver:
         first.click()
-        host.wait_for_timeout(1000)  # for its answer, which must be the one that arrives late
-        late = host.evaluate("network.held.length")
+        late = whole_answer_held(host)
         second.click()
         deliver(late)
-        host.wait_for_timeout(300)
+        host.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         button(host, "Open a round").click()
     expect(host.get_by_role("heading", name="Round 1")).to_contain_text("propensity wrong, outcome wrong")
 
