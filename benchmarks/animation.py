@@ -12,7 +12,7 @@ def main() -> None:
     frames, pauses = [], []
     with harness.server(home()) as server, harness.chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.goto(f"{server.url}/table2?n=50")
+        page.goto(f"{server.url}/table2?n=50&replicates=auto")
         harness.settle(page)
 
         def frame(milliseconds: int) -> None:

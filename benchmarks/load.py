@@ -35,7 +35,7 @@ VIEWS: dict[str, dict[str, list]] = {
     "double-robust": {
         "n": SIZES,
         "outcome_wrong": ["true", "false"],
-        "tab": ["results", "why", "steps", "diagnostics", "hard", "limits", *HOMEWORK],
+        "tab": ["results", "zip", "why", "steps", "diagnostics", "hard", "limits", *HOMEWORK],
     },
     "your-graph": {"n": SIZES, "example": ["stroke", "table2", "m-bias", "mediator"], "tab": ["numbers", *HOMEWORK]},
     "exact-study": {"tab": ["results", "fit", "program", "runs", "take"]},

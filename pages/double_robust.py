@@ -56,8 +56,7 @@ def results(page: LessonPage) -> None:
     )
     with st.container(horizontal=True):
         download("Download for every n", "double-robust-summary", with_all_methods(page.study).summary)
-        rows = at_n.datasets * at_n.estimates_per_dataset
-        download("Download each replicate", "double-robust-estimates", at_n.estimates, rows)
+        download("Download each replicate", "double-robust-estimates", at_n.estimates, at_n.estimate_rows)
 
 
 def zip_plots(page: LessonPage) -> None:

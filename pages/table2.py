@@ -34,10 +34,11 @@ def one_dataset(page: LessonPage) -> None:
         st.info("This dataset cannot be fitted: X is the same in every row. Draw another.")
         return
     st.html(fit.revealed if view["reveal"] else fit.printed)
+    if view["reveal"]:
+        st.markdown(fit.sentence)
     if page.guided:
         return
     if view["reveal"]:
-        st.markdown(fit.sentence)
         prose(
             "Each row is judged against its [[direct effect]], which here is its coefficient in the equation that made "
             "Y. Only for X is that also its [[total effect]]: the controls act through X too."
@@ -98,7 +99,7 @@ def published(page: LessonPage) -> None:
     st.markdown(
         "A. Jordan Nafa (2022), [These Are Not the Effects You Are Looking For]"
         "(https://www.ajordannafa.com/blog/2022/statistical-adjustment-interpretation/), fitted a Bayesian model to "
-        "3,000 datasets. We run his design here by least squares. Of the settings above, only the seed applies."
+        "3,000 datasets. We run his design here by least squares. Of this page's settings, only the seed applies."
     )
     run = compute(tabs.published_study, page.study.seed)
     st.markdown(run.sentence)

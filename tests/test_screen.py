@@ -72,6 +72,10 @@ def test_the_path_keeps_the_students_seed_and_answers_and_gives_their_settings_b
     for _ in range(2 * len(RIGHT["table2"])):
         assert page.query_params["seed"] == "77"
         assert "strength" not in page.query_params
+        if page.query_params["step"] == "3":
+            reloaded = open_page("table2", **page.query_params)
+            next(button for button in reloaded.button if button.label == "Leave the path").click().run()
+            assert dict(reloaded.query_params) == address
         page.button(key="guide.onward").click().run()
     assert (dict(page.query_params), page.text_input[0].value) == (address, "41")
 

@@ -87,6 +87,12 @@ def test_the_dataset_is_named_and_the_student_can_go_back_to_one():
     assert press("← Previous") == second
 
 
+def test_a_sound_interval_that_misses_is_put_down_to_chance():
+    text = words(open_page("table2", step="dataset", shown="true", dataset=2))
+    assert "missed" in table_rows(text)[0]["True direct effect"]
+    assert "For X that is chance: a sound interval misses 10% of the time." in text
+
+
 def test_the_truth_appears_only_when_revealed_and_another_dataset_differs():
     page = open_page("table2")
     first = words(page)

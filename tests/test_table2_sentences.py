@@ -114,6 +114,8 @@ def test_every_tab_gives_the_figures_of_the_pages_one_study(tab, study):
             lower, upper = map(float, row[next(filter(re.compile(".*interval").match, row))].translate(PLAIN).split())
             truth, missed = ON_OUTCOME[row["Variable"]], "missed" in row["True direct effect"]
             assert missed != (lower <= truth <= upper) or min(abs(truth - lower), abs(truth - upper)) < 0.001
+            is_sound = not table2.open_path(study, confounded, row["Variable"])
+            assert (missed and is_sound) == (row["Variable"] in named("For TERMS that is chance", text))
             assert missed == (row["Variable"] in named("outside the interval for TERMS", text))
 
 

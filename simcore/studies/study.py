@@ -100,6 +100,10 @@ class Study(ABC):
         return len(self.panels)
 
     @property
+    def estimate_rows(self) -> int:
+        return self.datasets * self.estimates_per_dataset
+
+    @property
     def slow(self) -> bool:
         """Whether it runs long enough to deserve a progress bar."""
         return self.datasets > PART
@@ -151,9 +155,9 @@ class Study(ABC):
 
     def simulate(self, progress: Progress = no_progress) -> Estimates:
         """All results as arrays (cells, replicates)."""
-        if (rows := self.datasets * self.estimates_per_dataset) > MOST_ESTIMATES:
+        if self.estimate_rows > MOST_ESTIMATES:
             raise InputError(
-                f"That is {rows:,} estimates, and the limit for listing them is {MOST_ESTIMATES:,}. "
+                f"That is {self.estimate_rows:,} estimates, and the limit for listing them is {MOST_ESTIMATES:,}. "
                 "Ask for fewer replicates or sizes, or for the summary."
             )
         return _stack(list(self.parts(progress)))

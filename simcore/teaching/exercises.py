@@ -22,7 +22,7 @@ class Exercise:
     tolerance: float = PERCENT
 
     def is_right(self, typed: str, answer: float) -> bool:
-        return abs(Real("The answer", -1e9, 1e9)(typed.strip().removesuffix("%")) - answer) <= self.tolerance
+        return abs(Real("The answer", -100_000, 100_000)(typed.strip().removesuffix("%")) - answer) <= self.tolerance
 
 
 def percent_covered(panel: str) -> Callable[[pd.DataFrame, Any], float]:

@@ -22,7 +22,9 @@ def exercises(lesson: Lesson, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number_box(view, "seed", "Your seed", copy="exercises")
         others = [
-            name for name in view.settings if name not in ("seed", "tab", "graph", "lecture", "show", "step", "shown")
+            name
+            for name in view.settings
+            if name not in ("seed", "tab", "graph", "lecture", "show", "own", "step", "shown")
         ]
         st.button("Reset the other settings", on_click=lambda: view.reset(*others))
     changes(view, [name for name in lesson.unusual(view.values) if name != "seed"], "Not at the defaults", "answers")
@@ -49,7 +51,7 @@ def _file(label: str, name: str, content: Callable[[], str | bytes]) -> None:
 def take_away(taken: Takeaway, name: str) -> None:
     with st.container(horizontal=True):
         _file("Handout (HTML)", f"{name}-handout.html", taken.handout)
-        rows = taken.estimate_rows or taken.study.datasets * taken.study.estimates_per_dataset
+        rows = taken.estimate_rows or taken.study.estimate_rows
         download("Every replicate (CSV)", f"{name}-replicates", taken.estimates or taken.study.estimates, rows)
     for figure in taken.figures:
         stem = f"{name}-{re.sub('[^a-z]+', '-', figure.title.lower())}"

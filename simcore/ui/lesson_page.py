@@ -186,18 +186,11 @@ class LessonPage:
         return compute(function, self.lesson, self.study, self.screen, at, key=key)
 
     def numbers(self) -> None:
-        name, here = self.lesson.name, self.here
+        name, slider = self.lesson.name, self.lesson.slider.setting
         st.html(self._at_live(handout.numbers))
         with st.container(horizontal=True):
-            download(
-                f"Download for every {self.lesson.slider.setting}", f"{name}-summary", self.screen.summary, slow=False
-            )
-            download(
-                "Download each replicate",
-                f"{name}-estimates",
-                here.estimates,
-                here.datasets * here.estimates_per_dataset,
-            )
+            download(f"Download for every {slider}", f"{name}-summary", self.screen.summary, slow=False)
+            download("Download each replicate", f"{name}-estimates", self.here.estimates, self.here.estimate_rows)
 
     def take_away(self) -> None:
         homework.take_away(self._at_live(handout.of_screen), self.lesson.name)

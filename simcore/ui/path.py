@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
 from simcore.core import inputs
-from simcore.core.settings import Setting
+from simcore.core.settings import Setting, as_typed
 from simcore.render.html import PARTS
 from simcore.teaching.guide import Step, by_link
-from simcore.teaching.lesson import AUTO, Lesson
+from simcore.teaching.lesson import Lesson
 from simcore.teaching.live import LiveHtml
 from simcore.teaching.screen import Screen, answer_to
 from simcore.ui.live import component, live
@@ -17,12 +18,13 @@ from simcore.ui.view import View
 from simcore.ui.work import compute
 
 OFF = "0"
-KEPT = ("seed", "lecture", "show", "tab", "step", "shown")  # a step leaves these as they are
+KEPT = ("seed", "lecture", "show", "tab", "own", "step", "shown")  # a step leaves these as they are
 
 
 def settings(lesson: Lesson) -> dict[str, Setting]:
     step = Setting(OFF, inputs.Choice("step", [OFF, *by_link(lesson.guide)]))
-    return {"step": step, "shown": Setting(False, inputs.Flag("shown"))} if lesson.guide else {}
+    own, shown = Setting("", inputs.Text("own", 2000)), Setting(False, inputs.Flag("shown"))
+    return {"own": own, "step": step, "shown": shown} if lesson.guide else {}
 
 
 class Path:
@@ -31,7 +33,7 @@ class Path:
     def __init__(self, lesson: Lesson, view: View) -> None:
         self.lesson, self.view, self.steps = lesson, view, by_link(lesson.guide)
         self.end = 2 * len(self.steps)
-        # What the visitor had before the path (`own`), their `guess`, whether they `finished`, and when they `pressed`.
+        # The visitor's `guess`, whether they have `finished`, and when they last `pressed` a key.
         self.memory: dict[str, Any] = st.session_state.setdefault(f"{lesson.name}.path", {})
 
     @property
@@ -45,21 +47,21 @@ class Path:
         return 2 * list(self.steps).index(self.view["step"]) + self.view["shown"]
 
     def _usual(self) -> dict[str, Any]:
-        """The defaults that a step starts from."""
-        usual = self.view.defaults(*(name for name in self.view.settings if name not in KEPT))
-        return usual | ({"replicates": AUTO} if self.memory.get("own", self.view.values)["replicates"] == AUTO else {})
+        """The settings that a step starts from."""
+        return {name: setting.first for name, setting in self.view.settings.items() if name not in KEPT}
 
     def go(self, place: int, guess: str = "") -> None:
-        """Off either end, the visitor gets back the settings that they came with."""
-        view = self.view
+        """Off either end, the visitor gets back their `own` settings, which the address has kept through any reload."""
+        view, usual = self.view, self._usual()
         self.memory |= {"guess": guess, "finished": place == self.end}
         if 0 <= place < self.end:
             if self.step is None:
-                self.memory["own"] = view.pick(*self._usual())
+                view.set(own=urlencode({name: as_typed(view[name]) for name in usual if view[name] != usual[name]}))
             name, revealed = list(self.steps)[place // 2], bool(place % 2)
-            view.set(**self._usual() | self.steps[name].settings(revealed), step=name, shown=revealed, show="")
+            view.set(**usual | self.steps[name].settings(revealed), step=name, shown=revealed, show="")
         elif self.step:
-            view.set(**self.memory.pop("own", None) or self._usual(), step=OFF, shown=False)
+            own = {name: text for name, text in parse_qsl(view["own"]) if name in usual}
+            view.set(**usual | own, own="", step=OFF, shown=False)
 
     def move(self, by: int) -> None:
         if -1 <= self.place + by <= self.end:

@@ -151,9 +151,9 @@ def test_a_student_keeps_a_superseded_round_and_gets_its_verdict_with_the_next_r
     expect(host.get_by_text("1 interval for Z")).to_be_visible()
     button(host, "Open a round").click()
     expect(student.get_by_role("heading", name="Round 2")).to_be_visible()
-    expect(student.get_by_text("Round 1. You predicted")).to_contain_text("Wait for the host")
+    expect(student.get_by_text("Round 1 (Table 2, n = ")).to_contain_text("Wait for the host")
     button(host, "Reveal the truth of rounds 1 and 2").click()
-    expect(student.get_by_text("Round 1. You predicted")).to_contain_text("so you were")
+    expect(student.get_by_text("Round 1 (Table 2, n = ")).to_contain_text("so you were")
     assert [draw.nickname for draw in Room().draws(1)] == ["quick"]
 
 

@@ -46,7 +46,7 @@ def test_a_prediction_is_judged_and_the_student_can_go_back_or_leave(server, vis
     page.keyboard.press("ArrowLeft")
     expect(page.locator(".nl-controls")).to_contain_text("n = 100")
     page.get_by_role("button", name="Leave the path").click()
-    expect(page).to_have_url(re.compile("confounded=false&n=100$"))
+    expect(page).to_have_url(re.compile("confounded=false&n=100&replicates=auto$"))
 
 
 def test_a_steps_answer_shows_only_while_the_picture_is_the_steps(server, visit):
@@ -71,6 +71,17 @@ def test_an_arrow_key_takes_the_step_after_a_click_on_the_slider_or_during_a_swe
         expect(page.locator(".nl-controls .size")).to_have_text(f"n = {n}")
         expect(page.get_by_role("checkbox", name="U → Z")).to_be_checked()
         page.keyboard.press("ArrowRight")
+
+
+def test_a_sweep_that_was_left_running_does_not_move_the_next_page(server, visit):
+    page = visit(server.url)
+    page.clock.install()
+    page.get_by_role("button", name="Sweep").click()
+    page.get_by_role("link", name="Table 2", exact=True).click()
+    expect(page.locator(".nl-conclusion")).to_be_visible()
+    page.clock.run_for(2000)
+    expect(page.locator(".nl-controls")).to_contain_text("n = 100")
+    expect(page.locator(".nl-conclusion")).to_contain_text("At n = 100 ")
 
 
 def test_a_lecturer_shows_a_tab_large_and_the_live_controls_still_drive_it(server, visit):

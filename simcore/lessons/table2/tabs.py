@@ -48,13 +48,17 @@ def paper_table(fit: PrintedRegression, level: float, reveal: bool) -> Markup:
     return markup.table(columns, "Table 2. Least-squares regression of Y", "paper", note)
 
 
-def about_one(fit: PrintedRegression) -> str:
+def about_one(fit: PrintedRegression, sound: list[str], level: float) -> str:
+    """`sound` are the terms that no open path biases."""
     table = with_truth(fit)
     missed, fooled = table.term[~table.covers], table.term[(table.truth == 0) & (table.p_value < max(STARS))]
     if missed.empty:
         text = "In this dataset every interval contains its direct effect."
     else:
         text = f"In this dataset the direct effect lies outside the interval for {listed(missed)}."
+    if unlucky := [term for term in missed if term in sound]:
+        rate = level_percent(round(1 - level, 12))
+        text += f" For {listed(unlucky)} that is chance: a sound interval misses {rate} of the time."
     if not fooled.empty:
         text += f" There are stars on {listed(fooled)}, whose direct effect on Y is exactly 0."
     return f"{text} Nothing in the printed table says which rows to trust."
@@ -72,7 +76,8 @@ def one_dataset(study: Table2, n: int, confounded: bool, replicate: int) -> OneD
     if (fit := fit_one(study, n, confounded, replicate)) is None:
         return None
     printed, revealed = (paper_table(fit, study.level, reveal) for reveal in (False, True))
-    return OneDataset(printed, revealed, about_one(fit), with_truth(fit))
+    sound = [term for term in study.terms if not open_path(study, confounded, term)]
+    return OneDataset(printed, revealed, about_one(fit, sound, study.level), with_truth(fit))
 
 
 def why_graph(study: Table2, confounded: bool, term: str) -> Markup:

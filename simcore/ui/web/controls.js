@@ -62,14 +62,15 @@ export default function ({ parentElement, data, setStateValue }) {
   }
 
   function advance() {
+    if (!root.isConnected) return playing(false); // another page's controls have taken over
     slider.stepUp();
     publish();
-    if (slider.value === slider.max || !root.isConnected) root.play.onclick();
+    if (slider.value === slider.max) root.play.onclick();
   }
 
   root.play.onclick = () => {
     playing(!root.player);
-    if (!root.player) return root.isConnected && root.onchange();
+    if (!root.player) return root.onchange();
     if (slider.value === slider.max) slider.value = 0;
     publish();
   };
@@ -84,6 +85,7 @@ export default function ({ parentElement, data, setStateValue }) {
   };
   slider.onpointerup = slider.onpointercancel = () => (root.moving = false);
   root.onchange = () => {
+    if (!root.isConnected) return;
     root.turn = Date.now();
     const released = { ...publish(), turn: root.turn, scene: root.scene };
     clearTimeout(root.timer); // let the repaint come first, and a held arrow key send once
