@@ -61,7 +61,10 @@ def test_every_claim_about_a_revealed_round_is_true_of_its_draws(played):
     said, came = [draw.expects_hit for draw in fitted], hits[plan.focus]
 
     for row, name in zip(rows_of(words.coverage(round_, draws)), plan.truth, strict=True):
-        assert (row["Term"], whole(row["Failed"])) == (words.label(plan, name), len(draws) - len(fitted))
+        assert (row[plan.taught.panel.capitalize()], whole(row["Failed"])) == (
+            words.label(plan, name),
+            len(draws) - len(fitted),
+        )
         assert_states(row["Coverage"], hits[name])
     (row,) = rows_of(words.comparison([played]))
     assert_states(row["Coverage"], came)

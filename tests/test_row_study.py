@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import InputError, row_study, summarise
+from simcore.teaching.lesson import Box, Lesson, Slider
 from tests.support import assert_within_mcse
 
 
@@ -52,6 +53,29 @@ def test_a_replicate_is_the_fit_to_its_dataset_whatever_else_was_asked_for(seed,
     assert alone.estimate.iloc[-1] == row.estimate.item()
 
 
+def test_a_misspelt_setting_of_a_dataset_is_refused():
+    with pytest.raises(InputError, match="'ds' is not a setting"):
+        Means().dataset(5, ds=3)
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"boxes": [Box("ds", "A box")]}, "n, sd, and not 'ds'"),
+        ({"slider": Slider((1, 2), 1, "level")}, "not 'level'"),
+        ({"slider": Slider((4, 7.5), 4)}, "whole number.*not 7.5"),
+        (
+            {"study": row_study("Misnamed", draw, estimate, truth, sd=1.0), "slider": Slider((4, 9))},
+            "own name, Misnamed",
+        ),
+    ],
+)
+def test_a_lesson_that_does_not_fit_its_study_is_refused_at_once(changed, message):
+    words = dict.fromkeys(["name", "title", "question", "story", "process", "estimand", "methods"], "Words")
+    with pytest.raises(InputError, match=message):
+        Lesson(**words, **{"study": Means} | changed)
+
+
 def test_its_summary_is_that_of_its_estimates_and_it_travels_to_a_worker():
     study = pickle.loads(pickle.dumps(Means(replicates="50", sd="1, 2")))
     expected = summarise(study.estimates(), list(study.KEYS))
@@ -64,7 +88,10 @@ def test_its_summary_is_that_of_its_estimates_and_it_travels_to_a_worker():
         ({"draw": lambda rng, size: 0}, "draw asks for 'size'"),
         ({"truth": lambda rows: 0}, "truth asks for 'rows'"),
         ({"truth": lambda: {"mean": 2}}, "no value for 'first'"),
-        ({"estimate": lambda rows: {"mean": 2.0}}, r"must give \(estimate, se\)"),
+        ({"estimate": lambda rows: {"mean": 2.0}}, "must return a dict"),
+        ({"estimate": lambda rows: {"mean": (2.0, 1.0, np.ones(2))}}, "must return a dict"),
+        ({"estimate": lambda rows: np.linalg.inv(np.zeros((2, 2)))}, "estimate raised LinAlgError.*'n': 100.*NaN"),
+        ({"draw": lambda n: {"y": np.random.default_rng().normal(size=n)}}, "from `rng`"),
         ({"estimate": lambda rows: (2.0, 1.0)}, "must return a dict"),
         ({"estimate": lambda rows: {str(rows["y"][0]): (1, 1)}}, "the same estimators"),
         ({"theory": lambda: {"maen": {"limit_bias": 0}}}, "not simulated.*maen"),

@@ -82,7 +82,7 @@ def test_the_path_keeps_the_students_seed_and_answers_and_gives_their_settings_b
 
 @pytest.mark.parametrize("tab", ["dataset", "why", "error", "published", "numbers", "exercises", "take"])
 def test_lecture_mode_shows_any_tab_with_the_live_controls_and_nothing_else(tab):
-    staged, whole = open_page("table2", lecture="true", show=tab), open_page("table2", n=100, tab=tab)
+    staged, whole = open_page("table2", n=100, lecture="true", show=tab), open_page("table2", n=100, tab=tab)
     assert not staged.tabs
     assert [each.value for each in staged.markdown] == [each.value for each in whole.markdown] != []
     assert "first-scores" not in str([each.proto.id for each in staged.get("bidi_component")])

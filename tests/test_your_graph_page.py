@@ -83,10 +83,16 @@ def test_an_examples_story_lasts_as_long_as_its_arrows(change, is_told):
     assert (f"Before your changes: {example.story}" in said) == is_told
 
 
+def test_the_blank_starts_advice_outlasts_the_edits_that_it_asks_for():
+    assert GALLERY["blank"].story in plain(
+        words(open_page("your_graph", example="blank", graph="A [e]; B [o]; A -> B"))
+    )
+
+
 def test_a_closed_row_gives_its_limit_and_total_effect_under_their_titles():
     cards = plain(own_graph.board(GALLERY["stroke"].text, "", 0, 10, 0.95, "total").cards)
     total = 0.5 + 0.5 * 0.3 + 0.5 * (0.4 + 0.4 * 0.3)
-    assert f"Limit Total effect Age : only its direct effect 0.500 {total:.3f}" in cards
+    assert f"Limit Total effect Age : direct only 0.500 {total:.3f}" in cards
 
 
 def test_only_a_binary_variable_is_marked_0_or_1():

@@ -41,7 +41,7 @@ def _commands_of(folder: str) -> list[click.Command]:
     """A folder's command.py lists them without loading its study. A lesson that has none gets its study's."""
     if listed := getattr(catalogue.part(folder, "command"), "COMMANDS", None):
         return listed
-    lesson = getattr(catalogue.part(folder, "lesson"), "LESSON", None)
+    lesson = catalogue.lesson_in(folder)
     return [StudyCommand(lesson.name, lambda: lesson.study, f"{lesson.title}.\n\n{lesson.story}")] if lesson else []
 
 

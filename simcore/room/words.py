@@ -156,11 +156,11 @@ def predictions(round_: Round, draws: list[Draw]) -> str:
 def coverage(round_: Round, draws: list[Draw]) -> str:
     """For a revealed round with at least one draw."""
     cells = summarise(table(round_, draws), ["term"])
-    cells["expected_coverage"] = cells.term.map(round_.plan.expected_coverage)
-    columns = {"Term": [label(round_.plan, name) for name in cells.term]} | markup.measures(
-        cells, ["coverage", "expected_coverage"]
-    )
-    return markup.table(columns, "The room against large-sample theory, ± its standard error")
+    plan = round_.plan
+    cells["expected_coverage"] = cells.term.map(plan.expected_coverage)
+    names = ["coverage", "expected_coverage"] if cells.expected_coverage.notna().any() else ["coverage"]
+    columns = {plan.taught.panel.capitalize(): [label(plan, name) for name in cells.term]}
+    return markup.table(columns | markup.measures(cells, names), "The room's coverage, ± its standard error")
 
 
 def comparison(rounds: list[tuple[Round, list[Draw]]]) -> str:

@@ -33,7 +33,12 @@ def _modified(paths: Iterable[Path]) -> dict[Path, int]:
     return times
 
 
-SOURCES = _modified([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")])  # as this process found them
+# As this process found them. They include templates, and any data that a lesson keeps in its folder.
+SOURCES = _modified(
+    path
+    for path in PACKAGE.rglob("*")
+    if path.is_file() and "__pycache__" not in path.parts and path.parent.name != "web"
+)
 
 
 class BytesOnly(diskcache.Disk):

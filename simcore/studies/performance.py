@@ -24,7 +24,8 @@ REQUIRED = ("truth", "estimate", "se", "lower", "upper")
 class Cell(SimpleNamespace):
     """One row of a summary. It also has its study's keys and own columns."""
 
-    name: str  # on a screen, that of its panel
+    name: str  # on a screen, that of its panel,
+    reading: str  # and the slider's, such as "n = 100"
     n: int
     replicates: int  # those that could be fitted
     failed: int

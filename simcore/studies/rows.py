@@ -44,25 +44,35 @@ class RowStudy(Study):
 
     @cached_property
     def panels(self) -> Sequence[str]:
-        return list(self._estimate(self.cells[0], 0))
+        first, again = (self._estimate(self.cells[0], 0) for _ in range(2))
+        if repr(first) != repr(again):
+            raise InputError("The same seed gave different estimates. Take every random number from `rng`.")
+        return list(first)
 
     @property
     def slow(self) -> bool:
         return self.datasets > 2000
 
-    def _call(self, job: str, **given: object) -> Any:
+    def _call(self, job: str, cell: Mapping[str, object], **given: object) -> Any:
         function, parameters = self.FUNCTIONS[job]
-        return function(**{name: given[name] if name in given else getattr(self, name) for name in parameters})
-
-    def _draw(self, cell: Mapping[str, object], replicate: int) -> Any:
-        """Each replicate has a stream of its own, so no number depends on what else was asked for."""
-        return self._call("draw", rng=stream(self.seed, Purpose.ROW_NOISE, replicate), **cell)
+        given |= cell
+        try:
+            return function(**{name: given[name] if name in given else getattr(self, name) for name in parameters})
+        except Exception as error:
+            hint = " To count a fit as failed, return NaN for it." if job == "estimate" else ""
+            raise InputError(f"{job} raised {error!r} at {cell}.{hint}") from error
 
     def _estimate(self, cell: Mapping[str, object], replicate: int) -> Mapping[str, tuple[float, ...]]:
-        results = self._call("estimate", rows=self._draw(cell, replicate), **cell)
-        if not (isinstance(results, Mapping) and results):
-            raise InputError('estimate must return a dict, such as {"mean": (estimate, se)}.')
-        return results
+        """Each replicate has a stream of its own, so no number depends on what else was asked for."""
+        rng = stream(self.seed, Purpose.ROW_NOISE, replicate)
+        results = self._call("estimate", cell, rows=self._call("draw", cell, rng=rng), rng=rng)
+        try:
+            numbers = {name: tuple(map(float, result)) for name, result in results.items()}
+        except (AttributeError, TypeError, ValueError):
+            numbers = {}
+        if not numbers or any(len(result) not in (2, 4) for result in numbers.values()):
+            raise InputError("estimate must return a dict of (estimate, se), or of (estimate, se, lower, upper).")
+        return numbers
 
     def parts(self, progress: Progress = no_progress) -> Iterator[Estimates]:
         for done, cell in enumerate(cells := self.cells):
@@ -76,8 +86,6 @@ class RowStudy(Study):
                         "estimate must give the same estimators for every dataset, with NaN for a failure."
                     )
                 for name, result in results.items():
-                    if np.shape(result) not in ((2,), (4,)):
-                        raise InputError(f"{quote(name)} must give (estimate, se) or (estimate, se, lower, upper).")
                     found[name][: len(result), replicate] = result
             yield self._part(cell, found)
 
@@ -86,7 +94,7 @@ class RowStudy(Study):
         normal = wald(estimate, se, self.level)
         own = ~np.isnan(lower) & ~np.isnan(upper)
         estimate[~(own | (np.isfinite(se) & (se >= 0)))] = np.nan  # with no interval, the fit has failed
-        truth = self._call("truth", **cell)
+        truth = self._call("truth", cell)
         truths = truth if isinstance(truth, Mapping) else dict.fromkeys(found, truth)
         if missing := [name for name in found if name not in truths]:
             raise InputError(f"truth gives no value for {quote(missing[0])}.")
@@ -104,14 +112,16 @@ class RowStudy(Study):
         rows = [
             {**cell, "estimator": name, **columns}
             for cell in (self.cells if "theory" in self.FUNCTIONS else ())
-            for name, columns in self._call("theory", **cell).items()
+            for name, columns in self._call("theory", cell).items()
         ]
         return {name: column.to_numpy() for name, column in pd.DataFrame(rows).items()}
 
     def dataset(self, n: int, replicate: int = 1, **cell: object) -> pd.DataFrame:
         """One replicate's rows. A setting that is a list takes its first value, unless another is given."""
-        cell = self.cells[0] | cell | {"n": inputs.DATASET_ROWS(n)}
-        return pd.DataFrame(self._draw(cell, inputs.REPLICATE(replicate) - 1))
+        if unknown := set(cell) - set(self.settings()):
+            raise InputError(f"{quote(min(unknown))} is not a setting of this study.")
+        rng = stream(self.seed, Purpose.ROW_NOISE, inputs.REPLICATE(replicate) - 1)
+        return pd.DataFrame(self._call("draw", self.cells[0] | cell | {"n": inputs.DATASET_ROWS(n)}, rng=rng))
 
 
 def row_study(
@@ -124,7 +134,7 @@ def row_study(
 
     draw(rng, n, ...)     returns one dataset, as a DataFrame or a dict of arrays.
     estimate(rows, ...)   returns {estimator: (estimate, se)}, for a normal interval, or (estimate, se, lower, upper).
-                          NaN counts as a failed fit.
+                          NaN counts as a failed fit. It may ask for `rng` too.
     truth(...)            returns a number, or {estimator: number}.
     theory(...)           returns {estimator: {column: value}}, such as `expected_coverage`, for any of the estimators.
     """
@@ -139,7 +149,7 @@ def row_study(
     functions = {"draw": draw, "estimate": estimate, "truth": truth} | ({"theory": theory} if theory else {})
     calls = {job: (function, list(inspect.signature(function).parameters)) for job, function in functions.items()}
     for job, (_, parameters) in calls.items():
-        if unknown := set(parameters) - {*declared, {"draw": "rng", "estimate": "rows"}.get(job)}:
+        if unknown := set(parameters) - {*declared, *{"draw": ["rng"], "estimate": ["rows", "rng"]}.get(job, [])}:
             raise InputError(f"{job} asks for {quote(min(unknown))}, which is not a setting of {name}.")
     keys = [each for each, value in declared.items() if each == "n" or isinstance(getattr(value, "default", 0), tuple)]
     fields = [(each, Any, value) for each, value in declared.items()]

@@ -70,13 +70,13 @@ def spoiled_by_bias(cell: Cell, level: float) -> bool:
 def opening(cell: Cell) -> str:
     """How a sentence that quotes coverage begins."""
     if many_failed(cell):
-        return f"At n = {cell.n:,}, in the {counted(cell.replicates, 'dataset')} that could be fitted,"
-    return f"At n = {cell.n:,}"
+        return f"At {cell.reading}, in the {counted(cell.replicates, 'dataset')} that could be fitted,"
+    return f"At {cell.reading}"
 
 
 def not_enough(cell: Cell) -> str:
     """What stands in for a sentence that would quote coverage from too few datasets."""
-    return f"At n = {cell.n:,} there are too few fitted datasets ({cell.replicates}) to judge the coverage."
+    return f"At {cell.reading} there are too few fitted datasets ({cell.replicates}) to judge the coverage."
 
 
 def quoted(cell: Cell) -> str:

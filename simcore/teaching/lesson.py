@@ -1,5 +1,6 @@
 """The record from which a lesson's page, link, command, handout, room round and warm-up are all made."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,7 +33,7 @@ Words = str | Callable[[Any], str]  # a sentence, or a function of the study tha
 
 @dataclass(frozen=True)
 class Slider:
-    """The live slider, over one of the study's keys. Its stops are positive."""
+    """The live slider, over one of the study's keys."""
 
     stops: Sequence[float] = SIZES
     start: float = 100
@@ -43,7 +44,7 @@ class Slider:
         return tuple(sorted({*self.stops, value}))
 
     def reading(self, value: float) -> str:
-        return f"{self.setting} = {value:,.12g}"
+        return f"{self.setting} = {value:,.12f}".rstrip("0").rstrip(".")
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,21 @@ class Lesson:
     fixed: Values = field(default_factory=dict)
     page_settings: Mapping[str, Setting] = field(default_factory=dict)
     build: Callable[[Values], Study] | None = None
+
+    def __post_init__(self) -> None:
+        """The slips that an author makes, which would otherwise show far from their cause."""
+        study, lists = self.study, self.study.KEYS[:-1]
+        for name in (self.slider.setting, *(box.key or box.setting for box in self.boxes)):
+            if name not in lists:
+                raise inputs.InputError(
+                    f"A slider or box needs a setting with a tuple as default: {', '.join(lists)}, and not {name!r}."
+                )
+        if getattr(sys.modules[study.__module__], study.__name__, None) is not study:
+            raise inputs.InputError(f"Assign the study to a variable of its own name, {study.__name__}.")
+        try:
+            study.settings()[self.slider.setting].rule(self.slider.having(self.slider.start))
+        except inputs.InputError as error:
+            raise inputs.InputError(f"The slider's {error} A default of 1.0, not 1, allows fractions.") from None
 
     def __reduce__(self) -> tuple[object, ...]:
         return catalogue.find, (self.name,)  # a worker process has its own copy

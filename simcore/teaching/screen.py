@@ -103,6 +103,7 @@ def _simulated(lesson: Lesson, study: Study, panels: Sequence[str], progress: Pr
     names, cells = tuple(map(lesson.named, panels)), Cell.all_of(columns)
     for cell in cells:
         cell.name = lesson.named(getattr(cell, lesson.panel))
+        cell.reading = lesson.slider.reading(getattr(cell, lesson.slider.setting))
     drawn = [cell for cell, wanted in zip(cells, chosen, strict=True) if wanted]
 
     def scores(cells: list[Cell]) -> Markup:
@@ -153,7 +154,7 @@ def thumbnail(lesson: Lesson) -> Markup:
         return PARTS.inert(screen.picture.at(values))
     summary, slider = screen.summary(), lesson.slider.setting
     cells = pd.concat(lesson.cells(summary, values | {slider: stop}) for stop in screen.stops).dropna(subset="coverage")
-    x = np.interp(np.log(cells[slider]), np.log([screen.stops[0], screen.stops[-1]]), [0, 200])
+    x = np.interp(cells[slider], screen.stops, np.linspace(0, 200, len(screen.stops)))
     points = pd.Series([f"{x:.0f},{100 - 100 * y:.1f}" for x, y in zip(x, cells.coverage, strict=True)], cells.index)
     lines = [(SERIES[i], " ".join(points[points.index == panel])) for i, panel in enumerate(screen.panels)]
     return PARTS.thumbnail(lines, round(100 - 100 * values["level"]))

@@ -28,7 +28,7 @@ def truth(): return 0
 Shifted = simcore.row_study("Shifted", draw, estimate, truth, shift=(0.1,))
 LESSON = Lesson(
     name="NAME", title="Lesson NAME", question="How far?", story="A shifted mean.", study=Shifted,
-    slider=Slider((0.00001, 0.1, 1.0), 0.1, "shift"), process="Normal.", estimand="The mean.", methods="The mean.",
+    slider=Slider((0, 0.00001, 0.1, 1.0), 0.1, "shift"), process="Normal.", estimand="The mean.", methods="The mean.",
 )
 """
 
@@ -36,7 +36,9 @@ LESSON = Lesson(
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     others = {f"extra{i}": BARE.replace("NAME", f"extra{i}") for i in range(8)}
-    return project_with(tmp_path_factory.mktemp("project"), clusters=SOURCE, **others)
+    return project_with(
+        tmp_path_factory.mktemp("project"), clusters=SOURCE, draft=BARE.replace('"shift")', '"shfit")'), **others
+    )
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +46,7 @@ def server(project):
     with harness.server(project / "cache", cwd=project, PYTHONPATH=str(project)) as running:
         yield running
         assert "Traceback" not in running.log
+        assert re.search("draft is left out.*not 'shfit'", running.log)
 
 
 def python(project, *arguments):
@@ -58,6 +61,15 @@ def test_the_example_is_short_and_its_command_agrees_with_its_theory(project):
     assert [(cell["alike"], cell["estimator"]) for cell in cells[:2]] == [(True, "pupils"), (True, "classes")]
     assert cells[0]["expected_coverage"] < 0.8
     assert_within_mcse([c["coverage"] - c["expected_coverage"] for c in cells], [c["coverage_mcse"] for c in cells])
+
+
+def test_a_change_to_a_lessons_data_file_is_not_answered_from_the_cache(tmp_path):
+    source = BARE.replace("return 0", "return float(open(__file__.replace('__init__.py', 'truth.csv')).read())")
+    project, biases = project_with(tmp_path, filed=source.replace("NAME", "filed")), []
+    for truth in ("0", "5"):
+        (project / "simcore" / "lessons" / "filed" / "truth.csv").write_text(truth)
+        biases += [json.loads(python(project, "-m", "simcore", "filed", "--format", "json"))[0]["bias"]]
+    assert biases[0] - biases[1] == pytest.approx(5)
 
 
 def test_its_page_handout_and_command_give_the_same_numbers(project, server, visit):
@@ -97,9 +109,10 @@ def test_the_room_opens_a_round_of_it(project, server, visit):
 def test_a_lesson_may_have_its_own_slider_and_no_theory(server, visit):
     page = visit(f"{server.url}/extra0")
     before = pictures(page)
-    for share, reading, failing in ((0, "shift = 0.00001", 0), (1, "shift = 1", 1)):
+    for share, reading, failing in ((0.33, "shift = 0.00001", 0), (1, "shift = 1", 1)):
         hold_slider_at(page, share, "Shift")
         expect(page.locator(".nl-controls .size")).to_have_text(reading)
+        expect(page.locator(".nl-conclusion")).to_contain_text(f"At {reading} it is")
         expect(page.locator(".nl-score.failing")).to_have_count(failing)
         assert all(old != new for old, new in zip(before, pictures(page), strict=True))
         page.mouse.up()

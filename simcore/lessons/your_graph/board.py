@@ -49,7 +49,8 @@ def still_picture(diagram: Diagram) -> Markup:
 
 
 def cards(study: OwnGraph, chosen: Row, notes: Sequence[str]) -> Markup:
-    rows = [(row.term, verdicts.kind(row), verdicts.title(row), verdicts.figures(row, study)) for row in study.rows]
+    titles = {row.term: verdicts.brief(row) for row in study.rows} | {chosen.term: verdicts.title(chosen)}
+    rows = [(row.term, verdicts.kind(row), titles[row.term], verdicts.figures(row, study)) for row in study.rows]
     sets = [
         (listed(names) if names else f"Regress on {chosen.term} alone", names)
         for names in chosen.minimal_sets

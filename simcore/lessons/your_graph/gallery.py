@@ -41,7 +41,7 @@ HIV -> Stroke [beta=0.3]
 GALLERY = {
     "blank": Example(
         "A blank start",
-        "Here are an exposure and an outcome, and nothing else. Rename them, add variables below, and draw with Arrow.",
+        "Give the variables your own names with Rename. Add more below the picture, and join them with Arrow.",
         'dag {\nbb="0,0,4,2.2"\nX [exposure,pos="0.4,2"]\nY [outcome,pos="3.6,2"]\n}\n',
     ),
     "stroke": Example(
@@ -204,10 +204,10 @@ GALLERY = {
 
 def story(name: str, text: str | None, diagram: Diagram | None) -> str:
     """An example's story lasts as long as its arrows do. `text` is None until the example is changed."""
-    if text is None:
+    if text is None or not _arrows(name):  # the blank start's is advice, which holds for any graph
         return GALLERY[name].story
     arrows = {link.key for link in diagram.links} if diagram else None
-    return f"Before your changes: {GALLERY[name].story}" if arrows and arrows == _arrows(name) else ""
+    return f"Before your changes: {GALLERY[name].story}" if arrows == _arrows(name) else ""
 
 
 @cache

@@ -7,12 +7,9 @@ from simcore.teaching import coverage
 from simcore.teaching.coverage import Conclusion, Score
 from simcore.teaching.wording import percent
 
-ROLES = {"total": "total effect", "direct": "direct only", "biased": "biased", "missed": "poor fit"}
-
 
 def score(cell: Cell, study: OwnGraph) -> Score:
-    kind = verdicts.kind(next(row for row in study.rows if row.term == cell.term))
-    role = "direct, poor fit" if (kind, cell.verdict) == ("missed", "direct") else ROLES[kind]
+    role = verdicts.brief(next(row for row in study.rows if row.term == cell.term))
     return Score(cell.term, coverage.spoiled_by_bias(cell, study.level), role, f"{study.against} effect")
 
 

@@ -12,6 +12,7 @@ from simcore.lessons.your_graph.study import OwnGraph, Row
 from simcore.teaching.wording import listed, number, shortlist
 
 TITLES = {"total": "its total effect", "direct": "only its direct effect", "biased": "biased"}
+BRIEF = {"total": "total effect", "direct": "direct only", "biased": "biased", "missed": "poor fit"}
 ROUGHLY = 0.1  # a coefficient within this share of an effect is roughly that effect
 
 
@@ -20,6 +21,10 @@ def kind(row: Row) -> str:
     if not row.verdict.path and abs(row.limit - row.direct_effect) > ROUGHLY * abs(row.direct_effect):
         return "missed"
     return row.verdict.kind
+
+
+def brief(row: Row) -> str:
+    return "direct, poor fit" if (kind(row), row.verdict.kind) == ("missed", "direct") else BRIEF[kind(row)]
 
 
 def title(row: Row) -> str:
