@@ -3,7 +3,7 @@
 from hypothesis import is_hypothesis_test
 
 SLOW_FIXTURES = {"browser", "server", "stan"}
-SLOW_FILES = {"test_shared_server.py", "test_start_up.py"}  # they start servers of their own
+SLOW_FILES = {"test_shared_server.py", "test_stan_set_up.py", "test_start_up.py"}  # they start programs of their own
 SLOW_TESTS = {  # large simulations, and tours of every tab or handout
     "test_binary_theory.py": ["test_expected_coverage_with_binary_nodes_is_what_the_simulation_finds"],
     "test_double_robust.py": [
@@ -12,6 +12,7 @@ SLOW_TESTS = {  # large simulations, and tours of every tab or handout
         "test_tiny_samples_and_poor_overlap_give_counts_and_never_a_silent_nan",
     ],
     "test_performance.py": ["test_monte_carlo_errors_match_the_spread_over_seeds_even_when_pooled"],
+    "test_pool.py": ["test_a_task_wrongly_thought_quick_makes_way_and_still_finishes"],
     "test_sampling.py": ["test_direct_draws_have_the_distribution_of_real_rows"],
     "test_screen.py": ["test_lecture_mode_shows_any_tab_with_the_live_controls_and_nothing_else"],
     "test_table2.py": ["test_all_cells_agree_with_the_long_run"],
