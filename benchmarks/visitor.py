@@ -24,7 +24,7 @@ class Visitor:
     def __init__(self, socket: ClientConnection, page: str) -> None:
         self.socket, self.page, self.query, self.session = socket, page, "", ""
         self.cache: dict[str, tuple[int, ForwardMsg]] = {}
-        self.runs = 0
+        self.runs, self.page_hash = 0, ""
         self.elements: list[Any] = []  # of the last run
         self.polls: dict[str, float] = {}  # fragments that the page asked to have rerun, and how often
         self.errors: list[str] = []
@@ -68,7 +68,7 @@ class Visitor:
         state = message.rerun_script
         self.query = self.query if query is None else urlencode(query)
         state.query_string, state.page_name, state.fragment_id = self.query, self.page, fragment
-        state.is_auto_rerun = bool(fragment)
+        state.page_script_hash, state.is_auto_rerun = self.page_hash, bool(fragment)
         state.cached_message_hashes.extend(self.cache)
         for identity, value in (widgets or {}).items():
             kind: dict[str, Any] = {"string_value" if isinstance(value, str) else "trigger_value": value}
@@ -89,6 +89,8 @@ class Visitor:
                 self.errors.append(element.exception.message or element.html.body)
         elif kind == "new_session":
             self.session = message.new_session.initialize.session_id
+        elif kind == "navigation":
+            self.page_hash = message.navigation.page_script_hash
         elif kind == "page_info_changed":
             self.query = message.page_info_changed.query_string
         elif kind == "auto_rerun":
