@@ -1,6 +1,8 @@
 """What all lessons' screens and guided paths share."""
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -10,6 +12,7 @@ from simcore.teaching.catalogue import find, lessons
 from simcore.teaching.guide import by_link
 from simcore.teaching.live import LiveHtml
 from simcore.teaching.screen import answer_to, first_screen
+from simcore.ui import lesson_page
 from tests.support import open_page, words
 
 RIGHT = {
@@ -86,3 +89,13 @@ def test_lecture_mode_shows_any_tab_with_the_live_controls_and_nothing_else(tab)
     assert not staged.tabs
     assert [each.value for each in staged.markdown] == [each.value for each in whole.markdown] != []
     assert "first-scores" not in str([each.proto.id for each in staged.get("bidi_component")])
+
+
+def test_one_visitors_wait_for_a_screen_does_not_hold_up_anothers(monkeypatch):
+    both_waiting = threading.Barrier(2, timeout=10)
+    monkeypatch.setattr(lesson_page, "compute", lambda *arguments, **options: both_waiting.wait())
+    pages = [object.__new__(lesson_page.LessonPage) for _ in range(2)]
+    for page in pages:
+        vars(page).update(lesson=find("table2"), study=Table2(), _panels=(), _screen=None)
+    with ThreadPoolExecutor(2) as visitors:
+        assert sorted(visitors.map(lambda page: page.screen, pages)) == [0, 1]

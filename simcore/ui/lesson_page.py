@@ -53,6 +53,7 @@ class LessonPage:
         self.path = path.Path(lesson, self.view)
         self.values = self.view.pick(*lesson.settings)
         self._panels: Sequence[str] = ()
+        self._screen: Screen | None = None
         st.session_state[LARGE] = self.view["lecture"]
 
     def _implied(self, given: Mapping[str, Any]) -> Mapping[str, object]:
@@ -76,9 +77,12 @@ class LessonPage:
         """The study at the present position of the live controls."""
         return self.lesson.narrowed(self.study, self.values)
 
-    @cached_property
+    @property
     def screen(self) -> Screen:
-        return compute(first_screen, self.lesson, self.study, self._panels, slow=self.study.slow)
+        """Not a cached_property: in Python 3.11 that has one lock, so every visitor would wait for one's simulation."""
+        if self._screen is None:
+            self._screen = compute(first_screen, self.lesson, self.study, self._panels, slow=self.study.slow)
+        return self._screen
 
     @property
     def guided(self) -> bool:
