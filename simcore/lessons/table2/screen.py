@@ -44,7 +44,7 @@ def picture(study: Table2, cells: list[Cell]) -> LiveHtml:
         caused = "W, L, Z and Y" if confounded else "W, L and Y"
         description = f"The causal graph. Hidden U causes {caused}. Hidden V causes J, L and Y."
         svg = graph_svg(diagram(study, confounded), description, [(TREATMENT, OUTCOME)], [("U", "Z")])
-        return PARTS.captioned(svg, "Dashed: hidden. Square: control. Dotted arrow: zero effect.")
+        return PARTS.captioned(svg, "Dashed: hidden. Square: control. Dotted: zero. 0/1: binary.")
 
     return LiveHtml.of(["confounded"], {(confounded,): graph(confounded) for confounded in study.confounded})
 
