@@ -86,6 +86,8 @@ def test_start_runs_what_was_just_typed_or_chosen_and_nothing_if_that_is_invalid
         box.fill(typed)
         double_click(button(page, "Start"), gap=latency + 200)
         expect(page.get_by_text(f"a whole number from 1 to 20,000, not '{typed}'")).to_be_visible()
+    box.fill("x")  # once this has been answered, no click is still on its way to meet a valid number
+    expect(page.get_by_text("not '12.5'")).to_have_count(0)
     box.fill("1e1")
     box.press("Enter")
     expect(page.get_by_text("Table 2: 10 replicates")).to_be_visible()

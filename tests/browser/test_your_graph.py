@@ -279,7 +279,7 @@ def test_a_graph_can_be_built_from_the_blank_start_and_renamed(server, visit):
     page.get_by_role("textbox", name="Add a variable").fill("Z")
     page.keyboard.press("Enter")
     node(page, "Z").click()
-    page.get_by_role("button", name="Z: its total effect").click()
+    page.get_by_role("button", name="Z: total effect").click()
     pick(page, "Arrow")
     for name in "ZXZY":
         node(page, name).click()
