@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from simcore.cli import main
-from simcore.lessons.your_graph.study import explanation
+from simcore.studies.own_graph import explanation
 
 _seeds = itertools.count(100)
 

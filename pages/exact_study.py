@@ -23,10 +23,10 @@ from simcore.render.vega import HIT, MISS
 from simcore.runtime.database import StorageError
 from simcore.stan import toolchain
 from simcore.teaching.lesson import AUTO, PAGE_REPLICATES, REPLICATES
-from simcore.ui import homework
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.downloads import download
 from simcore.ui.host_widgets import host_key_box
+from simcore.ui.take_away import take_away
 from simcore.ui.view import SIGNATURE, open_view, view_of
 from simcore.ui.widgets import chart, notice, prose
 from simcore.ui.work import compute
@@ -172,8 +172,8 @@ def one_fit(job: Job) -> None:
     download("Download this table", f"stan-{job.id}-fit-{fit}", close.table)
 
 
-def take_away(job: Job) -> None:
-    homework.take_away(shared(of_job, job), f"stan-{job.id}")
+def take_it_away(job: Job) -> None:
+    take_away(shared(of_job, job), f"stan-{job.id}")
 
 
 def programs() -> None:
@@ -193,7 +193,7 @@ def show(job: Job | None) -> None:
         elif view["tab"] == "runs":
             past_runs(lambda run: view.set(run=run, tab="results"))
         elif job and job.done:
-            {"results": results, "fit": one_fit, "take": take_away}[view["tab"]](job)
+            {"results": results, "fit": one_fit, "take": take_it_away}[view["tab"]](job)
         elif view["tab"] == "results" and not job:
             published_results()
         else:

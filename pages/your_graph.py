@@ -7,14 +7,15 @@ from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.lessons.your_graph.lesson import LESSON
 from simcore.lessons.your_graph.widgets import workbench
 from simcore.teaching.lesson import SIZES
+from simcore.teaching.page import Tab
 from simcore.ui.graph_editor import GraphEditor
-from simcore.ui.lesson_page import LessonPage, Tab
+from simcore.ui.lesson_page import LessonPage
 from simcore.ui.settings import control
 from simcore.ui.widgets import prose
 from simcore.ui.work import compute
 
 
-def simulation(page: LessonPage) -> None:
+def simulation() -> None:
     drawn, terms, replicates = len(page.screen.panels), len(page.study.panels), page.study.replicates
     with st.container(key="graph-against", gap=None):
         control(view, "against")
@@ -25,15 +26,7 @@ def simulation(page: LessonPage) -> None:
     page.first_screen(picture=False)
 
 
-def numbers(page: LessonPage) -> None:
-    page.numbers()
-    for note in found.notes:
-        st.text(note)
-
-
-page = LessonPage(
-    LESSON, {"simulation": Tab("The simulation", simulation, live=False)}, numbers=Tab("All the numbers", numbers)
-)
+page = LessonPage(LESSON, {"simulation": Tab("The simulation", lambda _: simulation(), live=False)})
 view = page.view
 editor = GraphEditor(view, GALLERY)
 extra_stop = 0 if view["n"] in SIZES else view["n"]
@@ -43,7 +36,7 @@ if found.study:
     page.use(replace(found.study, seed=view["seed"]), found.panels)
 page.top(lambda: workbench(view, editor, found), has_study=found.study is not None)
 st.subheader("How fast does each interval fail?", anchor=False)
-simulation(page)
+simulation()
 prose(
     "A row estimates its [[total effect]] when the other terms form an [[adjustment set]] for it, and only its "
     "[[direct effect]] when one of them is a [[mediator]]. An [[open path]] that is not causal moves its [[limit]] "

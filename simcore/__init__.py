@@ -15,7 +15,7 @@ _MODULES = {
     "core.inputs": ["InputError"],
     "studies.performance": ["summarise"],
     "lessons.double_robust.study": ["DoubleRobust"],
-    "lessons.your_graph.study": ["OwnGraph"],
+    "studies.own_graph": ["OwnGraph"],
     "studies.regression": ["Regression"],
     "lessons.table2.study": ["Table2"],
 }
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from simcore.lessons.double_robust.study import DoubleRobust as DoubleRobust
     from simcore.lessons.exact_study.run import run_stan as run_stan
     from simcore.lessons.table2.study import Table2 as Table2
-    from simcore.lessons.your_graph.study import OwnGraph as OwnGraph
+    from simcore.studies.own_graph import OwnGraph as OwnGraph
     from simcore.studies.performance import summarise as summarise
     from simcore.studies.regression import Regression as Regression
     from simcore.studies.rows import row_study as row_study

@@ -13,7 +13,7 @@ from benchmarks.dag import random_graph
 from simcore import OwnGraph, read_graph
 from simcore.graphs import edits
 from simcore.lessons.your_graph import board as own_graph
-from simcore.lessons.your_graph import verdicts
+from simcore.teaching import verdicts
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
 WRONG_SIGN = "v0 [e, binary]; v1 [o, binary]; v2 [a]; v2 -> v0 [beta=3]; v2 -> v1 [beta=3]; v0 -> v1 [beta=-0.3]"

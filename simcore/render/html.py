@@ -30,4 +30,9 @@ def asset(path: str) -> str:
     return (PACKAGE / path).read_text("utf-8")
 
 
+def component(path: str) -> str:
+    """A component's script as an expression for its function. A browser loads no modules from a file on disk."""
+    return f"(() => {{\n{asset(path).replace('export default ', 'return ')}}})()"
+
+
 PARTS = macros("render/templates/parts.html")

@@ -18,7 +18,7 @@ SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross"
 RING = "M1,0A1,1 0 0 1 -1,0A1,1 0 0 1 1,0ZM0.7,0A0.7,0.7 0 0 0 -0.7,0A0.7,0.7 0 0 0 0.7,0Z"
 CROSS = "M-1,-0.6L-0.6,-1L0,-0.4L0.6,-1L1,-0.6L0.4,0L1,0.6L0.6,1L0,0.4L-0.6,1L-1,0.6L-0.4,0Z"
 
-# The live controls (ui/web/controls.js) put their values on the page's body and fire this event.
+# The live controls (render/web/controls.js) put their values on the page's body and fire this event.
 LIVE = {"name": "live", "bind": {"element": "body", "event": "nuisance-live"}}
 
 

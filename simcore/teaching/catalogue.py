@@ -54,5 +54,10 @@ def lessons() -> dict[str, "Lesson"]:
     return {lesson.name: lesson for lesson in sorted(found, key=lambda lesson: (lesson.order, lesson.name))}
 
 
+def all_at(place: str) -> list["Lesson"]:
+    """The lessons that a command's argument stands for."""
+    return list(lessons().values()) if place == "all" else [find(place)]
+
+
 def find(name: str) -> "Lesson":
     return lessons().get(name) or lessons()[Choice("the lesson", list(lessons()))(name)]

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -22,6 +23,8 @@ from simcore.teaching.screen import Screen
 from simcore.teaching.wording import counted, level_percent, listed
 
 PRINTED = ("replicates", "coverage", "bias", "empirical_sd", "rmse")  # pandas would hide most of the whole summary
+REPRODUCES = "Either of these reproduces the numbers exactly."
+SCRIPT = "The study spelled out in base R, with random numbers of its own"
 TEMPLATE = macros("render/templates/handout.html")
 
 
@@ -38,6 +41,7 @@ class Takeaway:
     table: Markup
     figures: Sequence[Figure]
     picture: Markup = Markup()
+    script: Callable[[], str] | None = None  # the study in base R
     estimates: Callable[[], pd.DataFrame] | None = None  # with the next two, for a study that is not run as it stands
     estimate_rows: int = 0
     run: str = "study"
@@ -116,6 +120,7 @@ def of_screen(lesson: Lesson, study: Study, screen: Screen, values: Values) -> T
             Figure(along, f"{where}. {screen.curves_legend}", *screen.curves_chart(), values),
         ],
         screen.picture.at(values) if screen.picture else Markup(),
+        partial(lesson.script, here, values) if lesson.script else None,
     )
     return lesson.take_away(taken, summary, values) if lesson.take_away else taken
 

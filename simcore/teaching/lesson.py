@@ -18,6 +18,7 @@ from simcore.teaching.coverage import Conclusion, Score
 from simcore.teaching.exercises import Exercise
 from simcore.teaching.guide import Step
 from simcore.teaching.live import LiveHtml
+from simcore.teaching.page import Part, Tab
 
 if TYPE_CHECKING:
     from simcore.teaching.handout import Takeaway
@@ -77,11 +78,14 @@ class Lesson:
     boxes: Sequence[Box] = ()
     guide: Sequence[Step] = ()
     exercises: Sequence[Exercise] = ()
+    introduction: Part | None = None  # under the first screen
+    tabs: Mapping[str, Tab] = field(default_factory=dict)  # by their names in links. By default, a table of numbers
     order: float = 100  # its place in the course
     menu: str = ""  # a shorter title
     names: Mapping[str, str] = field(default_factory=dict)  # how to write a panel's name
     focus: str | None = ""  # the panel that a room predicts, by default the first. None for no rounds
     measures: Sequence[str] = ("coverage", "expected_coverage", "bias", "empirical_sd", "model_se", "rmse")  # tabulated
+    script: Callable[[Any, Values], str] | None = None  # in base R, for the study at one position of the live controls
     long_run: int = 0  # replicates at the bare address, which is computed once
 
     # In place of the plain sentences and pictures.

@@ -12,7 +12,7 @@ from simcore.studies.performance import Cell
 
 @dataclass(frozen=True)
 class LiveHtml:
-    """One piece of HTML for each combination of the `by` controls, as ui/web/live.js reads them."""
+    """One piece of HTML for each combination of the `by` controls, as render/web/live.js reads them."""
 
     encoded: bytes  # JSON, written once and not at each click
 

@@ -1,17 +1,13 @@
 """The two tabs that every lesson ends with: its exercises, and what to take away."""
 
 import math
-import re
-from collections.abc import Callable
 
 import streamlit as st
 
 from simcore.core.inputs import InputError
 from simcore.teaching.exercises import answers
-from simcore.teaching.handout import Takeaway
 from simcore.teaching.lesson import AUTO, REPLICATES, Lesson
 from simcore.ui import work
-from simcore.ui.downloads import download, file_button
 from simcore.ui.settings import changes, number_box
 from simcore.ui.view import View
 from simcore.ui.widgets import notice, prose
@@ -42,23 +38,3 @@ def exercises(lesson: Lesson, view: View) -> None:
                     st.error("Not yet. Check your seed and the other settings.", width=850)
             except InputError as error:
                 notice(str(error))
-
-
-def _file(label: str, name: str, content: Callable[[], str | bytes]) -> None:
-    file_button(label, name, work.deferred(content), key=name, mime=None)
-
-
-def take_away(taken: Takeaway, name: str) -> None:
-    with st.container(horizontal=True):
-        _file("Handout (HTML)", f"{name}-handout.html", taken.handout)
-        rows = taken.estimate_rows or taken.study.estimate_rows
-        download("Every replicate (CSV)", f"{name}-replicates", taken.estimates or taken.study.estimates, rows)
-    for figure in taken.figures:
-        stem = f"{name}-{re.sub('[^a-z]+', '-', figure.title.lower())}"
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _file("SVG", f"{stem}.svg", figure.svg)
-            _file("PNG", f"{stem}.png", figure.png)
-            st.text(figure.title)
-    st.markdown("Either of these reproduces the numbers exactly.")
-    st.code(taken.python(), "python", wrap_lines=True)
-    st.code(taken.command(), "bash", wrap_lines=True)

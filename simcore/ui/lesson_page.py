@@ -11,35 +11,26 @@ from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.render.html import PARTS, asset
 from simcore.studies.study import COMMON
-from simcore.teaching import handout
 from simcore.teaching.guide import by_link
 from simcore.teaching.lesson import Lesson
+from simcore.teaching.page import Tab
 from simcore.teaching.screen import Screen, first_screen
-from simcore.ui import homework, path
-from simcore.ui.downloads import download
+from simcore.teaching.tabs import tabs_of
+from simcore.ui import path
+from simcore.ui.drawn import DrawnPage
 from simcore.ui.live import live, live_controls, nearest
 from simcore.ui.settings import changes, control, number_box
 from simcore.ui.view import open_view
-from simcore.ui.widgets import LARGE, chart, row
+from simcore.ui.widgets import LARGE, chart, literal, row
 from simcore.ui.work import compute
 
 Part = Callable[["LessonPage"], object]
 
 
-class Tab:
-    def __init__(self, label: str, draw: Part, live: bool = True, **settings: Setting) -> None:
-        """`live` is whether the live controls apply to it, and `settings` are those that only it uses."""
-        self.label, self.draw, self.live, self.settings = label, draw, live, settings
-
-
-class LessonPage:
-    def __init__(self, lesson: Lesson, stages: dict[str, Tab] | None = None, **tabs: Tab) -> None:
-        """Tabs go by their names in links. `stages` are other parts of the page that lecture mode can show."""
-        self.lesson = lesson
-        self.tabs = tabs or {"numbers": Tab("All the numbers", LessonPage.numbers)}
-        if lesson.exercises:
-            self.tabs["exercises"] = Tab("Exercises", lambda page: homework.exercises(lesson, page.view))
-        self.tabs["take"] = Tab("Take it away", LessonPage.take_away)
+class LessonPage(DrawnPage):
+    def __init__(self, lesson: Lesson, stages: dict[str, Tab] | None = None) -> None:
+        """`stages` are parts of the page, other than tabs, that lecture mode can show."""
+        self.lesson, self.tabs = lesson, tabs_of(lesson)
         self.stages = (stages or {}) | self.tabs
         settings = {
             **lesson.settings,
@@ -52,7 +43,6 @@ class LessonPage:
         self.view = open_view(lesson.name, settings, self._implied)
         self.path = path.Path(lesson, self.view)
         self.values = self.view.pick(*lesson.settings)
-        self._panels: Sequence[str] = ()
         self._screen: Screen | None = None
         st.session_state[LARGE] = self.view["lecture"]
 
@@ -65,28 +55,25 @@ class LessonPage:
 
     def use(self, study: Any, panels: Sequence[str]) -> None:
         """For a page that has made its own study. Its slider may lack the stop that the view asks for."""
-        self.study, self._panels, slider = study, panels, self.lesson.slider.setting
+        self.study, self.panels, slider = study, panels, self.lesson.slider.setting
         self.values[slider] = nearest(getattr(study, slider), self.values[slider])
 
     @cached_property
     def study(self) -> Any:
         return self.lesson.study_for(self.values)
 
-    @cached_property
-    def here(self) -> Any:
-        """The study at the present position of the live controls."""
-        return self.lesson.narrowed(self.study, self.values)
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name] if name in self.values else self.view[name]
 
     @property
     def screen(self) -> Screen:
         """Not a cached_property: in Python 3.11 that has one lock, so every visitor would wait for one's simulation."""
         if self._screen is None:
-            self._screen = compute(first_screen, self.lesson, self.study, self._panels, slow=self.study.slow)
+            self._screen = compute(first_screen, self.lesson, self.study, self.panels, slow=self.study.slow)
         return self._screen
 
     @property
-    def guided(self) -> bool:
-        """Whether a step's question or answer is in sight."""
+    def guided(self) -> bool:  # type: ignore[override]
         return self.path.step is not None and not self._stage
 
     @property
@@ -95,14 +82,13 @@ class LessonPage:
 
     def show(
         self,
-        introduction: Part | None = None,
         settings: Sequence[str] | None = None,
         beside_settings: Part | None = None,
     ) -> None:
         """The whole page. `settings` are those to fold away, by default all that are not live."""
         self.top(self.first_screen)
-        if introduction:
-            introduction(self)
+        if self.lesson.introduction:
+            self.lesson.introduction(self)
         self.bottom(settings, beside_settings)
 
     def top(self, draw: Callable[[], object], has_study: bool = True) -> None:
@@ -128,7 +114,7 @@ class LessonPage:
     def _heading(self) -> None:
         view, step = self.view, self.path.step
         with row(key="nl-heading"):
-            st.title(self.lesson.question, anchor=False, width="content")
+            st.title(literal(self.lesson.question), anchor=False, width="content")
             stated = step.settings(view["shown"]) if step and self.guided else {}
             unusual = [name for name in self.lesson.unusual(view.values) if stated.get(name) != view[name]]
             changes(view, unusual, "Changed")
@@ -144,18 +130,12 @@ class LessonPage:
         if view["lecture"]:
             st.html(PARTS.style(Markup(asset("ui/web/lecture.css"))))
 
-    def intervals(self, key: str = "first") -> None:
-        """Each panel's score and intervals."""
-        spec, data = self.screen.intervals_chart()
-        live(self.screen.scores, f"{key}-scores")
-        chart(spec, "Each panel's intervals against its truth.", **data)
-
     def first_screen(self, picture: bool = True) -> None:
         """page.css lays it out. While a step's question is open, its options stand where the answer would show."""
         screen, asking = self.screen, self.guided and not self.view["shown"]
         with st.container(key="nl-screen"):
             live_controls(self.view, self.lesson, screen.stops)
-            self.intervals()
+            self.intervals("first")
             if picture and screen.picture:
                 live(screen.picture, "picture")
             if not asking:
@@ -182,19 +162,3 @@ class LessonPage:
                     beside_settings(self)
         with view.tabs({name: tab.label for name, tab in self.tabs.items()}):
             self.tabs[view["tab"]].draw(self)
-
-    def _at_live(self, function: Callable[..., Any]) -> Any:
-        """For a function of the lesson, its study, its screen and the live controls' values."""
-        at = {name: self.values[name] for name in self.lesson.live}
-        key = self.lesson, self.study, self._panels, *at.values()
-        return compute(function, self.lesson, self.study, self.screen, at, key=key)
-
-    def numbers(self) -> None:
-        name, slider = self.lesson.name, self.lesson.slider.setting
-        st.html(self._at_live(handout.numbers))
-        with st.container(horizontal=True):
-            download(f"Download for every {slider}", f"{name}-summary", self.screen.summary, slow=False)
-            download("Download each replicate", f"{name}-estimates", self.here.estimates, self.here.estimate_rows)
-
-    def take_away(self) -> None:
-        homework.take_away(self._at_live(handout.of_screen), self.lesson.name)

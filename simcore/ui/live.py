@@ -8,6 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from simcore.render.html import asset
+from simcore.runtime.folders import PACKAGE
 from simcore.teaching.lesson import Lesson
 from simcore.teaching.live import LiveHtml
 from simcore.ui.adjustments import component_registry
@@ -15,13 +16,14 @@ from simcore.ui.view import View
 
 
 def component(name: str) -> Any:
-    """The component whose script is web/<name>.js."""
+    """The component whose script is web/<name>.js: in `render` if published files use it too, or else here."""
     return _register(name, component_registry())
 
 
 @cache
 def _register(name: str, registry: object) -> Any:
-    return st.components.v2.component(name, js=asset(f"ui/web/{name}.js"), isolate_styles=False)
+    (path,) = PACKAGE.glob(f"*/web/{name}.js")
+    return st.components.v2.component(name, js=asset(path.relative_to(PACKAGE).as_posix()), isolate_styles=False)
 
 
 def live_controls(view: View, lesson: Lesson, stops: Sequence[float]) -> None:

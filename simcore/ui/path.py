@@ -15,6 +15,7 @@ from simcore.teaching.live import LiveHtml
 from simcore.teaching.screen import Screen, answer_to
 from simcore.ui.live import component, live
 from simcore.ui.view import View
+from simcore.ui.widgets import literal
 from simcore.ui.work import compute
 
 OFF = "0"
@@ -120,7 +121,7 @@ class Path:
                 st.html(PARTS.guide(place, step.question))
                 with st.container(horizontal=True, key="nl-options"):
                     for option in step.options:
-                        st.button(option, width="stretch", **self._click(self.go, self.place + 1, option))
+                        st.button(literal(option), width="stretch", **self._click(self.go, self.place + 1, option))
 
     def _answer(self, step: Step, place: str, study: object, screen: Screen) -> LiveHtml:
         """It shows only while the controls are where the step put them, so that it never contradicts the picture."""

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from simcore.core import inputs
-from simcore.core.settings import Setting, as_typed
+from simcore.core.settings import as_typed
 from simcore.teaching.lesson import PAGE_REPLICATES
 from simcore.ui.view import View
 from simcore.ui.widgets import row
-
-DATASET = Setting(1, inputs.REPLICATE)
 
 
 def control(view: View, name: str) -> None:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 from markupsafe import Markup
 
-from simcore.lessons.double_robust import guide, screen
+from simcore.lessons.double_robust import guide, outline, screen
 from simcore.lessons.double_robust.charts import ZIP_CAPTION, zip_spec
 from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario, with_all_methods
 from simcore.lessons.double_robust.results import comparison
@@ -65,6 +65,8 @@ LESSON = Lesson(
     picture=screen.scoreboard,
     picture_on_card=True,
     take_away=take_away,
+    introduction=outline.introduction,
+    tabs=outline.TABS,
     guide=guide.STEPS,
     exercises=guide.EXERCISES,
 )

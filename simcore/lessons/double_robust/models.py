@@ -12,6 +12,7 @@ from simcore.lessons.double_robust.patterns import Patterns
 from simcore.lessons.double_robust.study import DoubleRobust
 from simcore.lessons.double_robust.theory import model_checks
 from simcore.teaching.lesson import Values
+from simcore.teaching.page import Page
 from simcore.teaching.wording import listed
 
 NAMES = {"aipw": "AIPW", "tmle": "TMLE", "bounded_tmle": "Bounded TMLE", "regression": "Regression", "ipw": "IPW"}
@@ -54,7 +55,7 @@ class Scenario:
         return remarks
 
 
-def chosen(values: Values) -> tuple[Model, Model]:
+def chosen(values: Values | Page) -> tuple[Model, Model]:
     """The propensity and outcome models that the page's boxes ask for."""
     return "wrong" if values["propensity_wrong"] else "right", "wrong" if values["outcome_wrong"] else "right"
 

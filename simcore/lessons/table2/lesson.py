@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from simcore.lessons.table2 import guide, screen, tabs
+from simcore.lessons.table2 import guide, outline, screen, tabs
 from simcore.lessons.table2.study import TREATMENT, Table2
 from simcore.render.curves import error_spec
 from simcore.render.figure import Figure
@@ -52,6 +52,7 @@ LESSON = Lesson(
     conclude=screen.conclude,
     picture=screen.picture,
     take_away=with_errors,
+    tabs=outline.TABS,
     guide=guide.STEPS,
     exercises=guide.EXERCISES,
     page_settings={  # in one order, however they were ticked

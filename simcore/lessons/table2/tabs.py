@@ -10,7 +10,6 @@ from simcore.estimators.printed import PrintedRegression, printed_regression
 from simcore.lessons.table2.published import beside_published, miss_rates
 from simcore.lessons.table2.screen import diagram, open_path
 from simcore.lessons.table2.study import ON_OUTCOME, OUTCOME, TREATMENT, Table2
-from simcore.lessons.your_graph.verdicts import why_open
 from simcore.render.graph import graph_svg
 from simcore.render.vega import pack
 from simcore.studies.study import joined
@@ -18,6 +17,7 @@ from simcore.teaching import markup
 from simcore.teaching.lesson import SIZES
 from simcore.teaching.markup import STARS, stars
 from simcore.teaching.screen import Screen
+from simcore.teaching.verdicts import why_open
 from simcore.teaching.wording import counted, level_percent, listed, number
 
 CONDITIONS = {False: "U → Z off", True: "U → Z on"}

@@ -12,11 +12,11 @@ from simcore.graphs.diagram import Diagram
 from simcore.graphs.layout import picture_size
 from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
-from simcore.lessons.your_graph import verdicts
-from simcore.lessons.your_graph.study import OwnGraph, Row
 from simcore.render.graph import graph_svg
 from simcore.render.html import macros
 from simcore.render.intervals import DRAWN
+from simcore.studies.own_graph import OwnGraph, Row
+from simcore.teaching import verdicts
 from simcore.teaching.lesson import SIZES
 from simcore.teaching.screen import MOST_PANELS
 from simcore.teaching.wording import listed
@@ -73,7 +73,6 @@ class Board:
     study: OwnGraph | None = None
     cards: str = ""
     panels: tuple[str, ...] = ()  # the terms to chart, if the chosen one is not among the first that fit
-    notes: tuple[str, ...] = ()
 
 
 def board(text: str, term: str, n: int, replicates: int, level: float, against: str) -> Board:
@@ -91,7 +90,7 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
     effect = [(a, b) for a, b in study.dag.edges if b in causal and (a == row.term or a in causal)]
     lit = picture(study.diagram, effect, row.verdict.path.edges if row.verdict.path else ())
     html = cards(study, row, verdicts.reading_notes(diagram))
-    return Board(diagram, lit, "", study, html, panels, tuple(verdicts.method_notes(study)))
+    return Board(diagram, lit, "", study, html, panels)
 
 
 def is_large(text: str) -> bool:

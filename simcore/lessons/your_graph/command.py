@@ -23,7 +23,7 @@ def dag(
     """
     from simcore.graphs.reader import read_graph
     from simcore.graphs.source import LARGEST_FILE, decode
-    from simcore.lessons.your_graph.verdicts import graph_notes
+    from simcore.teaching.verdicts import graph_notes
 
     diagram = read_graph(decode(file.read(LARGEST_FILE + 1), file.name), exposure, outcome, adjust or None)
     if role := diagram.open_role:

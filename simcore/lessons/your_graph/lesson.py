@@ -7,14 +7,17 @@ from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.graphs.diagram import LONGEST_NAME
 from simcore.graphs.link import from_link, to_link
-from simcore.lessons.your_graph import board, screen, verdicts
+from simcore.lessons.your_graph import board, screen
 from simcore.lessons.your_graph.gallery import GALLERY
-from simcore.lessons.your_graph.study import OwnGraph
 from simcore.render.html import PARTS
+from simcore.studies.own_graph import OwnGraph
+from simcore.teaching import verdicts
 from simcore.teaching.exercises import Exercise, percent_covered
 from simcore.teaching.handout import Takeaway
 from simcore.teaching.lesson import Lesson, Slider, Values
 from simcore.teaching.live import LiveHtml
+from simcore.teaching.page import Page, Tab
+from simcore.teaching.tabs import numbers
 from simcore.teaching.wording import listed
 
 
@@ -24,6 +27,12 @@ def build(values: Values) -> OwnGraph:
     return replace(
         board.page_study(board.parse(text), values["n"], values["replicates"], **settings), seed=values["seed"]
     )
+
+
+def all_numbers(page: Page) -> None:
+    numbers(page)
+    for note in page.compute(verdicts.method_notes, replace(page.study, seed=0)):
+        page.html(PARTS.paragraph(note))
 
 
 def with_verdicts(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
@@ -58,6 +67,7 @@ LESSON = Lesson(
     conclude=screen.conclude,
     picture=lambda study, cells: LiveHtml.fixed(board.still_picture(study.diagram)),
     picture_on_card=True,
+    tabs={"numbers": Tab("All the numbers", all_numbers)},
     take_away=with_verdicts,
     exercises=[
         Exercise(

@@ -1,9 +1,8 @@
 """The words on the screen of a graph's simulation."""
 
-from simcore.lessons.your_graph import verdicts
-from simcore.lessons.your_graph.study import OwnGraph
+from simcore.studies.own_graph import OwnGraph
 from simcore.studies.performance import Cell
-from simcore.teaching import coverage
+from simcore.teaching import coverage, verdicts
 from simcore.teaching.coverage import Conclusion, Score
 from simcore.teaching.wording import percent
 

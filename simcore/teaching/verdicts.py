@@ -8,7 +8,7 @@ from simcore.graphs.diagram import Diagram
 from simcore.graphs.model import StructuralModel
 from simcore.graphs.paths import Path
 from simcore.graphs.verdicts import MOST_SETS, reachable
-from simcore.lessons.your_graph.study import OwnGraph, Row
+from simcore.studies.own_graph import OwnGraph, Row
 from simcore.teaching.wording import listed, number, shortlist
 
 TITLES = {"total": "its total effect", "direct": "only its direct effect", "biased": "biased"}

@@ -1,0 +1,18 @@
+"""Markdown as HTML. Whoever wrote it, the result runs nothing and loads nothing."""
+
+from functools import lru_cache
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+_READER = MarkdownIt("commonmark", {"html": False}).disable(["image", "reference"])
+
+
+@lru_cache(maxsize=256)
+def paragraphs(text: str) -> Markup:
+    return Markup(_READER.render(text))
+
+
+def inline(text: str) -> Markup:
+    """For text that goes inside a paragraph."""
+    return Markup(_READER.renderInline(text))
