@@ -1,0 +1,102 @@
+"""The sheet of questions, in a file."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from simcore.render.html import asset, component
+from simcore.teaching.homework import ids, practice, sheet
+from tests.homework import IDS, LESSON, MARKUP, NUMBERS, worked_out
+
+
+@pytest.fixture
+def page(browser):
+    """It may not throw, open a dialog or ask for anything but a file."""
+    faults = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog.message))
+        page.on("request", lambda request: request.url.endswith(".html") or faults.append(request.url))
+        yield page
+    assert not faults
+
+
+def sheets_in_a_file(folder, *lessons):
+    calls = "".join(
+        f"{component('render/web/questions.js')}({{parentElement: document.body.appendChild("
+        f"document.createElement('div')), data: new Uint8Array({list(practice.payload(lesson))})}});"
+        for lesson in lessons
+    )
+    (folder / "sheets.html").write_text(f"<meta charset=utf-8><body><script>{calls}</script>", "utf-8")
+    return (folder / "sheets.html").as_uri()
+
+
+def answer_rightly(within):
+    for form in within.locator(".question").all():
+        options = form.locator("label span").all_text_contents()
+        right = worked_out(form.locator("legend").text_content(), options)
+        if isinstance(right, str):
+            form.get_by_role("textbox").fill(f"{right}*** (0.04)".replace("-", "−"))
+        else:
+            for option in right or ["None of these"]:
+                form.locator("fieldset").get_by_text(option, exact=True).click()
+
+
+def test_the_browser_and_python_agree_on_ids_and_typed_numbers(page, tmp_path):
+    page.goto(sheets_in_a_file(tmp_path, LESSON))
+    for student in IDS:
+        page.get_by_label("Your student id").fill(student)
+        assert page.locator("legend").all_text_contents() == [each.prompt for each in practice.sheets(LESSON)(student)]
+    script = (
+        asset("render/web/questions.js").partition("export default")[0] + f"const rules = {json.dumps(sheet.RULES)}"
+    )
+    read = page.evaluate(f"all => {{ {script}; return all.map(text => numberIn(text, rules).value) }}", list(NUMBERS))
+    assert read == list(NUMBERS.values())
+    hashed = page.evaluate(f"all => {{ {script}; return all.map(id => String(digest(bare(id, rules)))) }}", IDS)
+    assert hashed == [str(ids.digest(ids.bare(student))) for student in IDS]
+
+
+def test_practice_is_checked_explained_and_kept_apart_by_lesson_and_id(page, tmp_path):
+    page.goto(sheets_in_a_file(tmp_path, LESSON, replace(LESSON, name="other")))
+    first, other = page.locator(".nl-sheet").all()
+    first.get_by_label("Your student id").fill("s1")
+    number, _, ticks = first.locator(".question").all()
+    a, b = map(float, number.locator("legend").inner_text()[8:-1].split(" minus "))
+    number.get_by_role("textbox").fill(f"{a + b:.3f}")
+    page.keyboard.press("Enter")
+    expect(number.get_by_role("status")).to_contain_text("Not right. You added. Take the second from the first.")
+    ticks.get_by_role("button").click()
+    expect(ticks.get_by_role("status")).to_have_text("Choose an answer first.")
+    ticks.get_by_label("None of these").check()
+    ticks.get_by_role("button").click()
+    expect(ticks.get_by_role("status")).to_contain_text("Halve each.")
+    ticks.get_by_label("None of these").uncheck()
+
+    answer_rightly(first)
+    expect(first.locator(".verdict:not(:empty)")).to_have_count(0)
+    for button in first.get_by_role("button").all():
+        button.click()
+    page.reload()
+    expect(first.get_by_text("Right.", exact=True)).to_have_count(3)
+    expect(first.get_by_role("heading").nth(1)).to_have_text(f"2. {MARKUP}")
+    expect(other.get_by_label("Your student id")).to_have_value("")
+    other.get_by_label("Your student id").fill("s1")
+    expect(other.get_by_label("Your answer")).to_have_value("")
+    for student, count in (("s2", 0), (" S1", 3)):
+        first.get_by_label("Your student id").fill(student)
+        expect(first.get_by_text("Right.", exact=True)).to_have_count(count)
+
+
+def test_a_sheet_works_in_a_frame_that_has_no_storage_and_no_forms(page, tmp_path):
+    (tmp_path / "frame.html").write_text(f'<iframe sandbox="allow-scripts" src="{sheets_in_a_file(tmp_path, LESSON)}">')
+    page.goto((tmp_path / "frame.html").as_uri())
+    frame = page.frame_locator("iframe")
+    expect(frame.locator(".question")).to_have_count(3)
+    answer_rightly(frame)
+    frame.get_by_label("Your answer").press("Enter")
+    for student, count in (("s2", 0), ("", 1)):
+        frame.get_by_label("Your student id").fill(student)
+        expect(frame.get_by_text("Right.", exact=True)).to_have_count(count)
