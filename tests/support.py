@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 from decimal import Decimal
@@ -79,7 +80,8 @@ def words(page):
     parts = [element.value for element in (*page.markdown, *page.caption)]
     parts += [element.proto.body for element in page.get("html")]
     for element in page.get("bidi_component"):
-        data = json.loads(element.proto.json or element.proto.bytes)
+        sent = element.proto.bytes
+        data = json.loads(element.proto.json or (gzip.decompress(sent) if sent.startswith(b"\x1f\x8b") else sent))
         parts += [data.get("html", ""), *(html for _, html in data.get("variants", []))]
     return "\n".join(parts)
 

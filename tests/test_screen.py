@@ -64,13 +64,12 @@ def test_a_step_gives_no_answer_about_another_study_or_from_a_handful_of_dataset
     assert re.search("You have changed|too few fitted", text)
 
 
-def test_the_path_keeps_the_students_seed_and_answers_and_gives_their_settings_back():
+def test_the_path_keeps_the_students_seed_and_gives_their_settings_back():
     def press(label):
         next(button for button in page.button if button.label.startswith(label)).click().run()
 
     page = open_page("table2", n=150, seed=77, strength=2, replicates=300, tab="exercises")
     address = dict(page.query_params)
-    page.text_input[0].set_value("41").run()
     press("Guided path")
     for _ in range(2 * len(RIGHT["table2"])):
         assert page.query_params["seed"] == "77"
@@ -80,7 +79,7 @@ def test_the_path_keeps_the_students_seed_and_answers_and_gives_their_settings_b
             next(button for button in reloaded.button if button.label == "Leave the path").click().run()
             assert dict(reloaded.query_params) == address
         page.button(key="guide.onward").click().run()
-    assert (dict(page.query_params), page.text_input[0].value) == (address, "41")
+    assert dict(page.query_params) == address
 
 
 @pytest.mark.parametrize("tab", ["dataset", "why", "error", "published", "numbers", "exercises", "take"])

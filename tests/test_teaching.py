@@ -1,6 +1,5 @@
-"""Exercises, the glossary, and what a visitor takes away."""
+"""The glossary, and what a visitor takes away."""
 
-import io
 import json
 import os
 import re
@@ -9,7 +8,6 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
 
 from simcore import DoubleRobust, Table2, run_stan
@@ -20,7 +18,7 @@ from simcore.teaching.catalogue import find
 from simcore.teaching.glossary import TERMS
 from simcore.teaching.handout import of_screen
 from simcore.teaching.screen import first_screen
-from tests.support import ROOT, assert_is_coverage, open_page, run_command, table_rows, words
+from tests.support import ROOT, assert_is_coverage, open_page, table_rows
 
 AWKWARD = r'''"<b>x</b>" [e]; "it's $(y)" [o]; "a\"b" [a]; "a\"b" -> "<b>x</b>" -> "it's $(y)"'''
 
@@ -77,26 +75,6 @@ def test_figures_have_their_marks_and_legends_and_the_handout_stands_alone(taken
     handout = taken.handout()
     assert re.findall("<h2>(.*?)</h2>", handout) == ["Aim", "Process", "Estimand", "Methods", "Results", "Seed"]
     assert not re.search(r"<script|<b>x|\b(src|href)=|@import", handout)
-
-
-@pytest.mark.parametrize(
-    ("lesson", "query", "name"),
-    [
-        ("table2", {"n": 150, "confounded": "true", "tab": "numbers"}, "Z"),
-        ("double-robust", {"n": 1000}, "AIPW</th><td>wrong</td><td>wrong"),
-        ("your-graph", {"n": 100, "example": "m-bias"}, "X"),
-    ],
-)
-def test_a_figure_read_off_the_page_is_marked_right_and_matches_the_key(capsys, lesson, query, name):
-    file = lesson.replace("-", "_")
-    (read,) = re.findall(rf'"row">{name}<(?:(?!</tr>).)*?<td>([\d.]+)% ±', words(open_page(file, seed=2024, **query)))
-    page = open_page(file, seed=2024, tab="exercises")
-    (box,) = (box for box in page.text_input if box.label.startswith("**1."))
-    assert box.set_value(f"{read} %").run().success
-    assert not box.set_value(str(float(read) + 1)).run().success
-    key = pd.read_csv(io.StringIO(run_command(capsys, "exercises", lesson, "--seed", "2024,5", "--format", "csv")[1]))
-    assert (len(key), key.answer[0]) == (2 * len(find(lesson).exercises), pytest.approx(float(read), abs=0.05))
-    assert key.answer.notna().all()
 
 
 def test_every_linked_term_is_in_the_glossary():

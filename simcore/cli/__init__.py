@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import click
 
 from simcore.cli.dashboard import serve
-from simcore.core.inputs import SEED, InputError, Several
+from simcore.cli.homework import exercises
+from simcore.core.inputs import InputError
 from simcore.teaching import catalogue
-from simcore.teaching.command import FORMATS, StudyCommand, write
+from simcore.teaching.command import StudyCommand
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,18 +24,7 @@ def command(context: click.Context, port: str | None, address: str | None) -> No
         serve(address, port)
 
 
-@command.command()
-@click.argument("lesson")
-@click.option("--seed", metavar="S,S", required=True, help="The students' seeds, as a comma list.")
-@click.option("--format", "form", type=FORMATS, default="table")
-def exercises(lesson: str, seed: str, form: str) -> None:
-    """The instructor's key to a lesson's exercises.
-
-    LESSON is the last part of its page's address.
-    """
-    from simcore.teaching.exercises import answer_key
-
-    write(answer_key(catalogue.find(lesson), Several("seed", SEED, most=1000)(seed)), form)
+command.add_command(exercises)
 
 
 def _commands_of(folder: str) -> list[click.Command]:

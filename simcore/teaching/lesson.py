@@ -15,8 +15,8 @@ from simcore.studies.performance import Cell
 from simcore.studies.study import Study
 from simcore.teaching import catalogue, coverage
 from simcore.teaching.coverage import Conclusion, Score
-from simcore.teaching.exercises import Exercise
 from simcore.teaching.guide import Step
+from simcore.teaching.homework.question import Exercise
 from simcore.teaching.live import LiveHtml
 from simcore.teaching.page import Part, Tab
 

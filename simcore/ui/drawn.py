@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from simcore.teaching.homework import practice
 from simcore.teaching.page import Box, Page
-from simcore.ui import downloads, homework, settings, take_away, widgets, work
-from simcore.ui.live import live
+from simcore.ui import downloads, settings, take_away, widgets, work
+from simcore.ui.live import component, live
 from simcore.ui.view import View
 
 
@@ -46,7 +47,7 @@ class DrawnPage(Page):
         st.toggle(label, **self.view.bind(name))
 
     def exercises(self) -> None:
-        homework.exercises(self.lesson, self.view)
+        component("questions")(key=f"{self.lesson.name}.sheet", data=work.compute(practice.payload, self.lesson))
 
     def slider(self, name: str) -> None:
         settings.slider(self.view, name)

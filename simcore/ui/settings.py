@@ -27,7 +27,7 @@ def control(view: View, name: str) -> None:
         view.show_refusal(name)
 
 
-def number_box(view: View, name: str, label: str = "", value: float | None = None, copy: str = "") -> None:
+def number_box(view: View, name: str, value: float | None = None) -> None:
     """A box for a numeric setting, whose rule judges what is typed. `value` stands in for one that is no number.
 
     It has no default, which Streamlit would put in place of a blank. It holds a float even for a whole number,
@@ -37,10 +37,10 @@ def number_box(view: View, name: str, label: str = "", value: float | None = Non
     rule = PAGE_REPLICATES if name == "replicates" else setting.rule
     low, high = (rule.low, rule.high) if isinstance(rule, inputs.Whole | inputs.Real) else (0, 1)
     step = max(1, setting.step) if isinstance(rule, inputs.Whole) else setting.step
-    tie = view.bind(name, float(view[name] if value is None else value), copy=copy)
+    tie = view.bind(name, float(view[name] if value is None else value))
     limits = float(low), float(high), None, float(step)
-    st.number_input(label or setting.label, *limits, "%g", help=setting.help or None, required=True, width=190, **tie)
-    view.show_refusal(name, copy)
+    st.number_input(setting.label, *limits, "%g", help=setting.help or None, required=True, width=190, **tie)
+    view.show_refusal(name)
 
 
 def slider(view: View, name: str) -> None:
@@ -61,13 +61,13 @@ def dataset_chooser(view: View) -> None:
     st.button("Draw another", on_click=move, args=[1])
 
 
-def changes(view: View, names: Sequence[str], lead: str, key: str = "page") -> None:
+def changes(view: View, names: Sequence[str], lead: str) -> None:
     """Names the settings that are not at their defaults, since their controls may be out of sight.
 
     Reset leaves the seed, which is the student's own.
     """
-    with row(key=f"nl-changes-{key}"):  # always there, so that what follows keeps its place
+    with row(key="nl-changes-page"):  # always there, so that what follows keeps its place
         if names:
             st.text(f"{lead}: {'; '.join(view.settings[name].words(name, view[name]) for name in names)}.")
         if others := [name for name in names if name != "seed"]:
-            st.button("Reset", key=f"reset-{key}", size="small", on_click=view.reset, args=others)
+            st.button("Reset", key="reset-page", size="small", on_click=view.reset, args=others)

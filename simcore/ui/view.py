@@ -48,7 +48,7 @@ class View:
         self.changed = False  # since the address was written
         self._opened = False
         self._notices: list[str] = []
-        self._refusals: dict[str, tuple[str, str]] = {}  # by setting: the copy of its widget, and the message
+        self._refusals: dict[str, str] = {}  # by setting
         self._drawn: dict[str, tuple[object, Callable[[], None]]] = {}  # by widget's key: its value, and its callback
 
     def __getitem__(self, name: str) -> Any:
@@ -73,29 +73,26 @@ class View:
     def defaults(self, *names: str) -> dict[str, Any]:
         return {name: self.settings[name].default for name in names}
 
-    def bind(
-        self, name: str, shown: object = None, then: Mapping[str, object] | None = None, copy: str = ""
-    ) -> dict[str, Any]:
+    def bind(self, name: str, shown: object = None, then: Mapping[str, object] | None = None) -> dict[str, Any]:
         """Arguments that tie a Streamlit widget to a setting.
 
         `shown` stands in for a value that the widget cannot offer, and `then` holds settings that change with it.
-        `copy` names a second widget for the same setting. Follow a box that can be typed in with `show_refusal`.
+        Follow a box that can be typed in with `show_refusal`.
         """
-        key = f"{self.page}.{name}{copy}"
+        key = f"{self.page}.{name}"
 
         def changed() -> None:
             try:
                 self.set(**{name: self.settings[name].rule(st.session_state[key])}, **(then or {}))
             except InputError as error:
-                self._refusals[name] = copy, str(error)
+                self._refusals[name] = str(error)
 
         return self._tie(key, self[name] if shown is None else shown, changed)
 
-    def show_refusal(self, name: str, copy: str = "") -> None:
+    def show_refusal(self, name: str) -> None:
         """Why the box has gone back to its old value, until the setting next changes."""
-        match self._refusals.get(name):
-            case (typed_in, message) if typed_in == copy:
-                refusal(message, f"{self.page}.{name}")
+        if message := self._refusals.get(name):
+            refusal(message, f"{self.page}.{name}")
 
     def bind_text(self, name: str) -> dict[str, Any]:
         """Arguments for a text box whose setting follows every keystroke, and so is never behind a click.

@@ -85,7 +85,8 @@ def test_its_page_handout_and_command_give_the_same_numbers(project, server, vis
     assert f"{pupils['coverage']:.3f}" in python(project, "-c", code)
 
     page.get_by_role("tab", name="Exercises").click()
-    page.get_by_role("textbox").fill(score(page, "By pupil").inner_text())
+    n, size, correlation = map(float, re.findall(r"\d+(?:\.\d+)?", page.locator(".nl-sheet legend").inner_text()))
+    page.get_by_label("Your answer").fill(f"{n / (1 + (size - 1) * correlation):.0f}")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Right.", exact=True)).to_be_visible()
     page.get_by_role("button", name="Guided path").click()

@@ -198,10 +198,10 @@ def test_a_restart_does_not_bring_back_a_move_that_a_later_one_replaced(visit, h
 
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_refusal_is_in_sight_beside_its_own_box_and_a_links_is_at_the_top(server, visit, width):
-    page = visit(f"{server.url}/table2?tab=exercises&replicates=20&colour=red", width)
+    page = visit(f"{server.url}/table2?replicates=20&colour=red", width)
     assert page.get_by_role("alert").bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
     open_settings(page)
-    for label, typed in (("Replicates", "12.5"), ("Seed", "4.5"), ("Your seed", "3.5")):
+    for label, typed in (("Replicates", "12.5"), ("Seed", "4.5")):
         box = page.get_by_role("spinbutton", name=label, exact=True)
         box.fill(typed)
         box.evaluate("box => box.scrollIntoView({ block: 'end' })")

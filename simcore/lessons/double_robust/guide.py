@@ -1,7 +1,6 @@
 """The guided path and the exercises."""
 
 from simcore.lessons.double_robust.screen import width_verdict
-from simcore.teaching.exercises import NUMBER, Exercise, percent_covered
 from simcore.teaching.guide import Step, coverage_of
 from simcore.teaching.wording import number, percent
 
@@ -67,30 +66,5 @@ STEPS = (
         {"outcome_interaction": 0.0},
         coverage_of("aipw"),
         lambda c: f"It is {percent(c.coverage['aipw'])}. A model is right or wrong only relative to the world.",
-    ),
-)
-EXERCISES = (
-    Exercise(
-        "With both models wrong and n = 1,000, what is AIPW's coverage, in %?",
-        {"n": 1000, **BOTH},
-        percent_covered("aipw"),
-    ),
-    Exercise(
-        "Under Results, add regression and IPW. At n = 500 with the propensity model wrong, what is IPW's bias?",
-        {"propensity_wrong": True, "estimators": ["ipw"]},
-        lambda cells, study: cells.bias["ipw"],
-        NUMBER,
-    ),
-    Exercise(
-        "At n = 50 with both models right, how many datasets could AIPW not be fitted to?",
-        {"n": 50},
-        lambda cells, study: cells.failed["aipw"],
-        0.1,
-    ),
-    Exercise(
-        "Under Why, set the propensity interaction to −2. At n = 5,000 with only the propensity model wrong, "
-        "what is TMLE's coverage, in %?",
-        {"n": 5000, "propensity_wrong": True, "propensity_interaction": -2},
-        percent_covered("tmle"),
     ),
 )

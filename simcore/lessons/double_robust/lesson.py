@@ -68,5 +68,4 @@ LESSON = Lesson(
     introduction=outline.introduction,
     tabs=outline.TABS,
     guide=guide.STEPS,
-    exercises=guide.EXERCISES,
 )

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from simcore.lessons.table2.study import CONTROLS, Table2
-from simcore.lessons.table2.tabs import fit_one
-from simcore.teaching.exercises import NUMBER, Exercise, percent_covered
+from simcore.lessons.table2.study import CONTROLS
 from simcore.teaching.guide import Step, coverage_of
 from simcore.teaching.wording import listed, number, percent
 
@@ -13,12 +11,6 @@ OPTIONS = {"About 90%": 0.9, "Around half": 0.5, "Close to 0": 0}
 
 def _sound(cells: pd.DataFrame) -> list[str]:
     return [name for name in CONTROLS if cells.limit_abs_error[name] == 0]
-
-
-def _printed(cells: pd.DataFrame, study: Table2) -> float:
-    """NaN for the rare dataset that cannot be fitted."""
-    fit = fit_one(study, study.n[0], study.confounded[0], 1)
-    return fit.coefficients.set_index("term").estimate["J"] if fit else float("nan")
 
 
 STEPS = (
@@ -86,27 +78,5 @@ STEPS = (
         {"worlds": "fixed"},
         lambda c: abs(c.bias["W"]) > 2 * c.empirical_sd["W"],
         lambda c: f"They pile up {number(c.bias['W'], 2)} from the truth. A replication would only confirm the error.",
-    ),
-)
-EXERCISES = (
-    Exercise(
-        "Tick U → Z and set n to 150. What is Z's coverage, in %?", {"n": 150, "confounded": True}, percent_covered("Z")
-    ),
-    Exercise(
-        "With U → Z on and n = 1,000, which control has the highest coverage? Give that coverage, in %.",
-        {"n": 1000, "confounded": True},
-        lambda cells, study: 100 * cells.coverage.drop("X").max(),
-    ),
-    Exercise(
-        "With U → Z on and n = 2,500, drop all four controls under Why. What is X's coverage, in %?",
-        {"n": 2500, "confounded": True, "controls": ()},
-        percent_covered("X"),
-    ),
-    Exercise(
-        "J has no direct effect on Y. With all four controls, U → Z off and n = 10,000, what coefficient does the "
-        "first dataset print for it?",
-        {"n": 10_000},
-        _printed,
-        NUMBER,
     ),
 )

@@ -54,7 +54,6 @@ LESSON = Lesson(
     take_away=with_errors,
     tabs=outline.TABS,
     guide=guide.STEPS,
-    exercises=guide.EXERCISES,
     page_settings={  # in one order, however they were ticked
         "controls": replace(Table2.settings()["controls"], rule=lambda names: Table2(controls=names).terms[1:])
     },

@@ -12,7 +12,6 @@ from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.render.html import PARTS
 from simcore.studies.own_graph import OwnGraph
 from simcore.teaching import verdicts
-from simcore.teaching.exercises import Exercise, percent_covered
 from simcore.teaching.handout import Takeaway
 from simcore.teaching.lesson import Lesson, Slider, Values
 from simcore.teaching.live import LiveHtml
@@ -69,21 +68,4 @@ LESSON = Lesson(
     picture_on_card=True,
     tabs={"numbers": Tab("All the numbers", all_numbers)},
     take_away=with_verdicts,
-    exercises=[
-        Exercise(
-            "Open the M-bias graph. At n = 100, what is X's coverage, in %?",
-            {"example": "m-bias", "n": 100},
-            percent_covered("X"),
-        ),
-        Exercise(
-            "Open “HIV and stroke”. At n = 250, how often does Smoking's interval contain its total effect, in %?",
-            {"example": "stroke", "n": 250},
-            percent_covered("Smoking"),
-        ),
-        Exercise(
-            "In the same graph at the same n, how often does it contain its direct effect, in %?",
-            {"example": "stroke", "n": 250, "against": "direct"},
-            percent_covered("Smoking"),
-        ),
-    ],
 )
