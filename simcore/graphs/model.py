@@ -93,6 +93,10 @@ class StructuralModel:
             raise CycleError(error.args[1]) from None
 
     @cached_property
+    def hidden(self) -> tuple[str, ...]:
+        return tuple(node.name for node in self.nodes if node.hidden)
+
+    @cached_property
     def binary_nodes(self) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.binary)
 

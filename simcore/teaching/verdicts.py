@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection
 
 from simcore.graphs.diagram import Diagram
-from simcore.graphs.model import StructuralModel
 from simcore.graphs.paths import Path
 from simcore.graphs.verdicts import MOST_SETS, reachable
 from simcore.studies.own_graph import OwnGraph, Row
@@ -35,17 +34,17 @@ def title(row: Row) -> str:
     return text if row.verdict.path or row.limit == row.direct_effect else text.replace("its", "roughly its")
 
 
-def why_open(path: Path, model: StructuralModel, causal: Collection[str] = ()) -> str:
+def why_open(path: Path, hidden: Collection[str], causal: Collection[str] = ()) -> str:
     """Why association flows along a path: one clause for each kind of node on it.
 
     Nodes on the term's `causal` paths are not blamed, since adjusting for them would do harm.
     """
     blameless = {*path.colliders, path.nodes[-1], *causal}
     between = [name for name in dict.fromkeys(path.nodes[1:-1]) if name not in blameless]
-    hidden = [name for name in between if model.node(name).hidden]
+    unseen = [name for name in between if name in hidden]
     clauses = [
         f"{listed(names)} {'is' if len(names) == 1 else 'are'} {state}"
-        for names, state in ((hidden, "hidden"), ([n for n in between if n not in hidden], "not in the regression"))
+        for names, state in ((unseen, "hidden"), ([n for n in between if n not in hidden], "not in the regression"))
         if names
     ]
     turns = {b for a, b, c in zip(path.nodes, path.nodes[1:], path.nodes[2:], strict=False) if a == c}
@@ -62,7 +61,7 @@ def why_open(path: Path, model: StructuralModel, causal: Collection[str] = ()) -
 def meaning(row: Row, study: OwnGraph) -> str:
     verdict, outcome = row.verdict, study.regression.outcome
     if verdict.path:
-        reason = why_open(verdict.path, study.diagram.model, study.dag.on_causal_paths(row.term, outcome))
+        reason = why_open(verdict.path, study.diagram.model.hidden, study.dag.on_causal_paths(row.term, outcome))
         parts = [f"The path {verdict.path} is open: {reason}.", *_accidents(row)]
     elif verdict.kind == "total":
         parts = [f"Every non-causal path to {outcome} is blocked, and no causal one is disturbed."]

@@ -90,7 +90,7 @@ def why(study: Table2, confounded: bool, term: str) -> str:
     """Markdown on why a term's coefficient is or is not its effect."""
     model = study.regression(confounded).model
     if path := open_path(study, confounded, term):
-        text = f"**The path {path} is open**: {why_open(path, model)}. "
+        text = f"**The path {path} is open**: {why_open(path, model.hidden)}. "
         if replace(study, n=[100], confounded=[confounded]).theory()["limit_abs_error"][study.terms.index(term)] == 0:
             return f"{text}In this one world the open paths happen to cancel exactly, which no analyst could count on."
         return f"{text}The coefficient of {term} mixes its effect with the association that flows along this path."
