@@ -6,6 +6,7 @@ from simcore.lessons.your_graph.board import board, is_large
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.lessons.your_graph.lesson import LESSON
 from simcore.lessons.your_graph.widgets import workbench
+from simcore.teaching import first_screen
 from simcore.teaching.lesson import SIZES
 from simcore.teaching.page import Tab
 from simcore.ui.graph_editor import GraphEditor
@@ -23,7 +24,7 @@ def simulation() -> None:
             st.caption(f"The charts show {drawn} of the {terms} terms. Open another's verdict to see it.")
         if replicates < LESSON.replicates(page.values):
             st.caption(f"This graph is costly, so the page runs {replicates:,} replicates. The command runs more.")
-    page.first_screen(picture=False)
+    first_screen.draw(page, picture=False)
 
 
 page = LessonPage(LESSON, {"simulation": Tab("The simulation", lambda _: simulation(), live=False)})

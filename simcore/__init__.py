@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 _MODULES = {
     "estimators.own_data": ["estimate_effect"],
     "lessons.exact_study.run": ["run_stan"],
+    "publishing.files": ["publish"],
     "core.settings": ["setting"],
     "studies.rows": ["row_study"],
     "graphs.model": ["Arrow", "Node", "StructuralModel"],
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from simcore.lessons.double_robust.study import DoubleRobust as DoubleRobust
     from simcore.lessons.exact_study.run import run_stan as run_stan
     from simcore.lessons.table2.study import Table2 as Table2
+    from simcore.publishing.files import publish as publish
     from simcore.studies.own_graph import OwnGraph as OwnGraph
     from simcore.studies.performance import summarise as summarise
     from simcore.studies.regression import Regression as Regression

@@ -8,6 +8,7 @@ import click
 
 from simcore.cli.dashboard import serve
 from simcore.cli.homework import exercises
+from simcore.cli.publish import publish
 from simcore.core.inputs import InputError
 from simcore.teaching import catalogue
 from simcore.teaching.command import StudyCommand
@@ -35,6 +36,7 @@ def _commands_of(folder: str) -> list[click.Command]:
     return [StudyCommand(lesson.name, lambda: lesson.study, f"{lesson.title}.\n\n{lesson.story}")] if lesson else []
 
 
+command.add_command(publish)
 for folder in catalogue.folders():
     for each in _commands_of(folder):
         command.add_command(each)

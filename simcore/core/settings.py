@@ -1,6 +1,6 @@
 """A setting's default, rule and words, written once. Widgets, links, options and help are all made from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +34,10 @@ class Setting:
 
     def words(self, name: str, value: object) -> str:
         return self.phrase(value) if self.phrase else f"{name.replace('_', ' ')} {as_typed(value).removesuffix('.0')}"
+
+
+def in_words(settings: Mapping[str, Setting], values: Mapping[str, Any], names: Iterable[str]) -> str:
+    return "; ".join(settings[name].words(name, values[name]) for name in names)
 
 
 def setting(default: Any, rule: Rule[Any], label: str = "", help: str = "", **options: Any) -> Any:

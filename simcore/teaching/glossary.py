@@ -118,11 +118,12 @@ REFERENCES = (
     "Westreich, D. and Greenland, S. (2013). The Table 2 fallacy. *American Journal of Epidemiology*. "
     "doi:10.1093/aje/kws412",
 )
+ADDRESS = "glossary?term="
 _BY_LOWER_CASE = {term.lower(): term for term in TERMS}
 
 
 def address(term: str) -> str:
-    return f"glossary?term={quote(_BY_LOWER_CASE[term.lower()])}"
+    return ADDRESS + quote(_BY_LOWER_CASE[term.lower()])
 
 
 def linked(markdown: str) -> str:

@@ -160,6 +160,11 @@ class Lesson:
         """The settings at its bare address."""
         return {name: each.first for name, each in self.settings.items()}
 
+    def controls(self, stops: Sequence[float]) -> dict[str, Any]:
+        """As render/web/controls.js reads them."""
+        slider = {"name": self.slider.setting, "label": self.settings[self.slider.setting].label, "stops": list(stops)}
+        return {"slider": slider, "boxes": {box.setting: box.label for box in self.boxes}}
+
     def unusual(self, values: Values) -> list[str]:
         """The study's settings, other than the live ones, that are not at their defaults."""
         names = (name for name in self.study.settings() if name in self.settings and name not in self.live)
@@ -200,6 +205,10 @@ class Lesson:
         boxes = [f"{box.short} {'on' if values[box.setting] else 'off'}" for box in self.boxes]
         reading = self.slider.reading(values[self.slider.setting])
         return ", ".join([reading, *([self.condition(study, values)] if self.condition else boxes)])
+
+
+def nearest(stops: Sequence[float], value: float) -> float:
+    return min(stops, key=lambda stop: abs(stop - value))
 
 
 def _replicates(value: object) -> object:

@@ -33,12 +33,16 @@ class Page(ABC):
     lesson: "Lesson"
     study: Any
     panels: Sequence[str] = ()  # those to draw, by default as many as fit
-    guided = False  # whether a step's question or answer is in sight
     has_server = False
 
     @abstractmethod
     def __getitem__(self, name: str) -> Any:
         """A setting's value."""
+
+    @property
+    @abstractmethod
+    def guided(self) -> bool:
+        """Whether a step's question or answer is in sight."""
 
     @property
     @abstractmethod
@@ -71,11 +75,11 @@ class Page(ABC):
         self.chart(spec, "Each panel's intervals against its truth.", **data)
 
     @abstractmethod
-    def prose(self, markdown: str) -> None:
-        """Our own text, never a user's. Each [[term]] links to the glossary."""
+    def prose(self, text: str) -> None:
+        """Our own Markdown, never a user's. Each [[term]] links to the glossary."""
 
     @abstractmethod
-    def caption(self, markdown: str) -> None: ...
+    def caption(self, text: str) -> None: ...
 
     @abstractmethod
     def html(self, html: str) -> None:
@@ -92,11 +96,23 @@ class Page(ABC):
     def columns(self, *widths: float) -> Sequence[Box]: ...
 
     @abstractmethod
+    def box(self, key: str) -> Box:
+        """For a style sheet, which knows it as .st-key-KEY."""
+
+    @abstractmethod
     def row(self) -> Box:
         """Small things side by side."""
 
     @abstractmethod
     def folded(self, label: str) -> Box: ...
+
+    @abstractmethod
+    def controls(self) -> None:
+        """The live slider and tick boxes."""
+
+    @abstractmethod
+    def predictions(self, options: Sequence[str]) -> None:
+        """A button for each. It reveals the step's answer, and becomes the setting `guess`."""
 
     @abstractmethod
     def choice(self, name: str, label: str, options: Mapping[Any, str]) -> Any:

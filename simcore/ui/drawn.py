@@ -8,7 +8,7 @@ import streamlit as st
 from simcore.teaching.homework import practice
 from simcore.teaching.page import Box, Page
 from simcore.ui import downloads, settings, take_away, widgets, work
-from simcore.ui.live import component, live
+from simcore.ui.live import component, live, live_controls
 from simcore.ui.view import View
 
 
@@ -23,14 +23,20 @@ class DrawnPage(Page):
     download = staticmethod(downloads.download)
     take_away = staticmethod(take_away.take_away)
 
-    def caption(self, markdown: str) -> None:
-        st.caption(markdown)
+    def caption(self, text: str) -> None:
+        st.caption(text)
 
     def html(self, html: str) -> None:
         st.html(html)
 
     def columns(self, *widths: float) -> Sequence[Box]:
         return st.columns(widths, gap="medium" if len(widths) == 2 else "small")
+
+    def box(self, key: str) -> Box:
+        return st.container(key=key)
+
+    def controls(self) -> None:
+        live_controls(self.view, self.lesson, self.screen.stops)
 
     def row(self) -> Box:
         return st.container(horizontal=True, vertical_alignment="center")

@@ -24,6 +24,7 @@ MONTH = 30 * 24 * 3600
 STYLES = (
     "render/web/lesson.css",
     "render/web/questions.css",
+    "render/web/screen.css",
     "ui/web/streamlit.css",
     "ui/web/page.css",
     "ui/web/editor.css",

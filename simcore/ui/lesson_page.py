@@ -11,17 +11,17 @@ from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.render.html import PARTS, asset
 from simcore.studies.study import COMMON
+from simcore.teaching import first_screen, screen
 from simcore.teaching.guide import by_link
-from simcore.teaching.lesson import Lesson
+from simcore.teaching.lesson import Lesson, nearest
 from simcore.teaching.page import Tab
-from simcore.teaching.screen import Screen, first_screen
+from simcore.teaching.screen import Screen
 from simcore.teaching.tabs import tabs_of
 from simcore.ui import path
 from simcore.ui.drawn import DrawnPage
-from simcore.ui.live import live, live_controls, nearest
 from simcore.ui.settings import changes, control, number_box
 from simcore.ui.view import open_view
-from simcore.ui.widgets import LARGE, chart, literal, row
+from simcore.ui.widgets import LARGE, literal, row
 from simcore.ui.work import compute
 
 Part = Callable[["LessonPage"], object]
@@ -63,17 +63,19 @@ class LessonPage(DrawnPage):
         return self.lesson.study_for(self.values)
 
     def __getitem__(self, name: str) -> Any:
+        if name == "guess":
+            return self.path.memory.get("guess")
         return self.values[name] if name in self.values else self.view[name]
 
     @property
     def screen(self) -> Screen:
         """Not a cached_property: in Python 3.11 that has one lock, so every visitor would wait for one's simulation."""
         if self._screen is None:
-            self._screen = compute(first_screen, self.lesson, self.study, self.panels, slow=self.study.slow)
+            self._screen = compute(screen.first_screen, self.lesson, self.study, self.panels, slow=self.study.slow)
         return self._screen
 
     @property
-    def guided(self) -> bool:  # type: ignore[override]
+    def guided(self) -> bool:
         return self.path.step is not None and not self._stage
 
     @property
@@ -86,7 +88,7 @@ class LessonPage(DrawnPage):
         beside_settings: Part | None = None,
     ) -> None:
         """The whole page. `settings` are those to fold away, by default all that are not live."""
-        self.top(self.first_screen)
+        self.top(lambda: first_screen.draw(self))
         if self.lesson.introduction:
             self.lesson.introduction(self)
         self.bottom(settings, beside_settings)
@@ -98,14 +100,11 @@ class LessonPage(DrawnPage):
             self._heading()
             if stage:
                 if self.stages[stage].live:
-                    live_controls(self.view, self.lesson, self.screen.stops)
+                    self.controls()
                 with st.container(key="nl-stage"):
                     self.stages[stage].draw(self)
             elif step and step.tab:
-                with st.container(key="nl-warm-up"):
-                    with st.container(key="nl-stage"):
-                        self.tabs[step.tab].draw(self)
-                    self.path.panel(self.study, self.screen)
+                first_screen.warm_up(self, step)
             else:
                 draw()
         if self.view["lecture"] or (step and step.tab) or not has_study:
@@ -128,25 +127,10 @@ class LessonPage(DrawnPage):
                 st.button(label, size="small", on_click=lambda: view.set(lecture=not view["lecture"], show=""))
         self.path.listen_to_keys()
         if view["lecture"]:
-            st.html(PARTS.style(Markup(asset("ui/web/lecture.css"))))
+            st.html(PARTS.style(Markup(asset("render/web/lecture.css"))))
 
-    def first_screen(self, picture: bool = True) -> None:
-        """page.css lays it out. While a step's question is open, its options stand where the answer would show."""
-        screen, asking = self.screen, self.guided and not self.view["shown"]
-        with st.container(key="nl-screen"):
-            live_controls(self.view, self.lesson, screen.stops)
-            self.intervals("first")
-            if picture and screen.picture:
-                live(screen.picture, "picture")
-            if not asking:
-                with st.container(key="nl-curves"):
-                    spec, data = screen.curves_chart()
-                    chart(spec, "Coverage along the slider. A tab below has it as a table.", **data)
-                    st.caption(screen.curves_legend)
-            if self.guided:
-                self.path.panel(self.study, screen)
-            else:
-                live(screen.conclusion, "conclusion")
+    def predictions(self, options: Sequence[str]) -> None:
+        self.path.predictions(options)
 
     def bottom(self, settings: Sequence[str] | None = None, beside_settings: Part | None = None) -> None:
         view, lesson = self.view, self.lesson

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from simcore.render.html import asset
 from simcore.runtime.folders import PACKAGE
-from simcore.teaching.lesson import Lesson
+from simcore.teaching.lesson import Lesson, nearest
 from simcore.teaching.live import LiveHtml
 from simcore.ui.adjustments import component_registry
 from simcore.ui.view import View
@@ -38,8 +38,7 @@ def live_controls(view: View, lesson: Lesson, stops: Sequence[float]) -> None:
             st.session_state[turn] = sent.get("turn")
 
     data = {
-        "slider": {"name": slider, "label": lesson.settings[slider].label, "stops": list(stops)},
-        "boxes": {box.setting: box.label for box in lesson.boxes},
+        **lesson.controls(stops),
         "values": view.pick(*lesson.live) | {slider: nearest(stops, view[slider])},
         "scene": scene_of(view),
         "turn": st.session_state.get(turn),
@@ -50,10 +49,6 @@ def live_controls(view: View, lesson: Lesson, stops: Sequence[float]) -> None:
 
 def scene_of(view: View) -> str:
     return f"{view.values.get('step')} {view.values.get('shown')}"
-
-
-def nearest(stops: Sequence[float], value: float) -> float:
-    return min(stops, key=lambda stop: abs(stop - value))
 
 
 def live(html: LiveHtml | Markup, key: str) -> None:

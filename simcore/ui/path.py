@@ -1,6 +1,6 @@
 """A visitor's place on a lesson's guided path, and the widgets that move along it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -8,15 +8,11 @@ import streamlit as st
 
 from simcore.core import inputs
 from simcore.core.settings import Setting, as_typed
-from simcore.render.html import PARTS
 from simcore.teaching.guide import Step, by_link
 from simcore.teaching.lesson import Lesson
-from simcore.teaching.live import LiveHtml
-from simcore.teaching.screen import Screen, answer_to
-from simcore.ui.live import component, live
+from simcore.ui.live import component
 from simcore.ui.view import View
 from simcore.ui.widgets import literal
-from simcore.ui.work import compute
 
 OFF = "0"
 KEPT = ("seed", "lecture", "show", "tab", "own", "step", "shown")  # a step leaves these as they are
@@ -108,31 +104,7 @@ class Path:
         elif self.steps:
             st.button("Guided path", size="small", **self._click(self.go, 0))
 
-    def panel(self, study: object, screen: Screen) -> None:
-        """The step's question and its options, or else its answer."""
-        step, view = self.step, self.view
-        assert step
-        numbered = sum(not each.tab for each in self.steps.values())
-        place = "To begin" if step.tab else f"Step {view['step']} of {numbered}"
-        with st.container(key="nl-answer" if view["shown"] else "nl-question"):
-            if view["shown"]:
-                live(self._answer(step, place, study, screen), "guide")
-            else:
-                st.html(PARTS.guide(place, step.question))
-                with st.container(horizontal=True, key="nl-options"):
-                    for option in step.options:
-                        st.button(literal(option), width="stretch", **self._click(self.go, self.place + 1, option))
-
-    def _answer(self, step: Step, place: str, study: object, screen: Screen) -> LiveHtml:
-        """It shows only while the controls are where the step put them, so that it never contradicts the picture."""
-        lesson, view = self.lesson, self.view
-        moved = PARTS.guide(place, "You have changed this step's settings. Go back for its answer, or go on.")
-        own = view.values | self._usual() | step.settings(revealed=True)
-        in_browser = () if step.tab else lesson.live  # a warm-up has no live controls
-        if any(view[name] != own[name] for name in lesson.settings if name not in (*in_browser, "replicates")):
-            return LiveHtml.fixed(moved)
-        right, meaning = compute(answer_to, lesson, view["step"], screen, key=(lesson, view["step"], study))
-        guess = self.memory.get("guess")
-        verdict = "" if not guess else "You were right." if guess == right else f"You said “{guess}”."
-        at = {name: own[name] for name in in_browser}
-        return LiveHtml.of(list(at), {tuple(at.values()): PARTS.guide(place, meaning, verdict)}, moved)
+    def predictions(self, options: Sequence[str]) -> None:
+        with st.container(horizontal=True, key="nl-options"):
+            for option in options:
+                st.button(literal(option), width="stretch", **self._click(self.go, self.place + 1, option))

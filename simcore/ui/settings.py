@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from simcore.core import inputs
-from simcore.core.settings import as_typed
+from simcore.core.settings import as_typed, in_words
 from simcore.teaching.lesson import PAGE_REPLICATES
 from simcore.ui.view import View
 from simcore.ui.widgets import row
@@ -68,6 +68,6 @@ def changes(view: View, names: Sequence[str], lead: str) -> None:
     """
     with row(key="nl-changes-page"):  # always there, so that what follows keeps its place
         if names:
-            st.text(f"{lead}: {'; '.join(view.settings[name].words(name, view[name]) for name in names)}.")
+            st.text(f"{lead}: {in_words(view.settings, view.values, names)}.")
         if others := [name for name in names if name != "seed"]:
             st.button("Reset", key="reset-page", size="small", on_click=view.reset, args=others)

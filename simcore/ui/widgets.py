@@ -36,9 +36,9 @@ def refusal(text: str, place: str) -> None:
         notice(text)
 
 
-def prose(markdown: str) -> None:
+def prose(text: str) -> None:
     """Lesson text, in which each [[term]] links to the glossary."""
-    st.markdown(linked(markdown))
+    st.markdown(linked(text))
 
 
 def chart(spec: Spec, alt: str, **datasets: bytes) -> None:

@@ -1,0 +1,98 @@
+"""One lesson as one file, or several as a site."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from simcore.core import inputs
+from simcore.graphs.diagram import Diagram
+from simcore.graphs.writer import write_graph
+from simcore.publishing import assets
+from simcore.publishing.contents import contents
+from simcore.render.html import asset, macros
+from simcore.teaching import catalogue
+from simcore.teaching.lesson import Lesson, Values
+from simcore.teaching.screen import thumbnail
+from simcore.teaching.tabs import tabs_of
+
+TEMPLATE = macros("publishing/pages.html")
+OURS = b'<meta name="generator" content="Nuisance Lab">'
+SITE_TITLE = "Watch a causal estimate fail"
+
+
+def _body(lesson: Lesson, values: Values, panels: Sequence[str] = (), links: Sequence[tuple[str, str]] = ()) -> Markup:
+    return TEMPLATE.lesson(lesson, contents(lesson, values, panels), Markup(asset("render/web/lecture.css")), links)
+
+
+def one_file(lesson: Lesson, values: Values, panels: Sequence[str] = ()) -> str:
+    with ThreadPoolExecutor(1) as beside:  # the first time, bundling Vega takes as long as the lesson
+        script = beside.submit(assets.script)
+        body = _body(lesson, values, panels)
+    return str(TEMPLATE.document(lesson.title, [Markup(assets.style()), Markup(script.result())], False, body))
+
+
+def site(lessons: Sequence[Lesson]) -> dict[str, str]:
+    """Each file by its path. Every link is relative, so that the folder works from anywhere."""
+    files = {"assets/nuisance-lab.css": assets.style(), "assets/nuisance-lab.js": assets.script()}
+    shared = [f"{path}?{hashlib.sha256(text.encode()).hexdigest()[:8]}" for path, text in files.items()]
+    links = [(lesson.title, f"{quote(lesson.name)}.html") for lesson in lessons]
+    for i, lesson in enumerate(lessons):
+        body = _body(lesson, {}, links=links[i : i + 2])
+        files[f"{lesson.name}.html"] = TEMPLATE.document(lesson.title, shared, True, body)
+    cards = [(lesson, address, thumbnail(lesson)) for lesson, (_, address) in zip(lessons, links, strict=True)]
+    return files | {"index.html": TEMPLATE.document(SITE_TITLE, shared, True, TEMPLATE.index(SITE_TITLE, cards), False)}
+
+
+def save(files: Mapping[Path, str]) -> None:
+    """A page replaces only one that we made."""
+    for path in files:
+        if path.is_dir():
+            raise inputs.InputError(f"{inputs.quote(str(path))} is a folder. Name a file, such as lesson.html.")
+        if path.is_file() and path.suffix not in (".css", ".js") and _is_another(path):
+            raise inputs.InputError(
+                f"{inputs.quote(str(path))} exists, and Nuisance Lab did not make it. Move it, or choose another place."
+            )
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8", newline="\n")
+
+
+def _is_another(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1000)
+    return bool(start) and OURS not in start
+
+
+def checked(lesson: Lesson, given: Mapping[str, object]) -> Values:
+    """Settings by their names in a link."""
+    of_tabs = {name: each for tab in tabs_of(lesson).values() if tab.published for name, each in tab.settings.items()}
+    settings = lesson.settings | of_tabs
+    known = inputs.Choice(f"A setting of {lesson.name}", list(settings))
+    texts = {known(name): write_graph(value) if isinstance(value, Diagram) else value for name, value in given.items()}
+    return {name: settings[name].rule(value) for name, value in texts.items()}
+
+
+@dataclass(frozen=True, repr=False)
+class Published:
+    """A notebook shows it as a cell's output."""
+
+    title: str
+    html: str
+
+    def save(self, path: str | PathLike[str]) -> None:
+        save({Path(path): self.html})
+
+    def _repr_html_(self) -> str:
+        return str(TEMPLATE.frame(self.title, self.html))
+
+
+def publish(lesson: str | PathLike[str], **settings: object) -> Published:
+    """A lesson's name or file, as a page that needs no server. The settings are those of its link."""
+    found = catalogue.one_at(str(lesson))
+    return Published(found.title, one_file(found, checked(found, settings)))
