@@ -120,9 +120,15 @@ def of_screen(lesson: Lesson, study: Study, screen: Screen, values: Values) -> T
             Figure(along, f"{where}. {screen.curves_legend}", *screen.curves_chart(), values),
         ],
         screen.picture.at(values) if screen.picture else Markup(),
-        partial(lesson.script, here, values) if lesson.script else None,
+        partial(_script, lesson, here, values) if lesson.script else None,
     )
     return lesson.take_away(taken, summary, values) if lesson.take_away else taken
+
+
+def _script(lesson: Lesson, study: Study, values: Values) -> str:
+    """A worker process can be sent this, where it could not be sent the lesson's own function."""
+    assert lesson.script
+    return lesson.script(study, values)
 
 
 def numbers(lesson: Lesson, study: Study, screen: Screen, values: Values) -> Markup:

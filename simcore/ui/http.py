@@ -21,14 +21,8 @@ from simcore.ui.adjustments import STATIC
 from simcore.ui.host import ACCESS, SEAT_COOKIE
 
 MONTH = 30 * 24 * 3600
-STYLES = (
-    "render/web/lesson.css",
-    "render/web/questions.css",
-    "render/web/screen.css",
-    "ui/web/streamlit.css",
-    "ui/web/page.css",
-    "ui/web/editor.css",
-)
+STYLES = [f"render/web/{name}.css" for name in ("lesson", "screen", "questions")]
+STYLES += [f"ui/web/{name}.css" for name in ("streamlit", "page", "editor")]
 SCRIPTS = ("address", "connection", "downloads", "refusals")  # a click is held by connection.js first
 INDEX = STATIC / "index.html"
 INDEX_TAG = FileResponse(INDEX, stat_result=INDEX.stat()).headers["etag"]

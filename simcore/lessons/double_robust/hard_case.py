@@ -1,11 +1,14 @@
 """The tab on Kang and Schafer's design."""
 
+from functools import partial
+
 import pandas as pd
 
 from simcore.lessons.double_robust.batch import MODELS
 from simcore.lessons.double_robust.charts import ZIP_CAPTION, spread_spec, zip_data, zip_spec
 from simcore.lessons.double_robust.models import methods
 from simcore.lessons.double_robust.results import results_table
+from simcore.lessons.double_robust.script import in_r
 from simcore.lessons.double_robust.study import KANG_SCHAFER, DoubleRobust
 from simcore.render.figure import Figure
 from simcore.render.html import PARTS
@@ -88,4 +91,5 @@ def takeaway(study: DoubleRobust, progress: Progress = no_progress) -> Takeaway:
         markup.conclusion(headline, ""),
         PARTS.paragraph(detail) + results_table(study, summary, names, f"Kang–Schafer at n = {study.n[0]:,}"),
         figures,
+        script=partial(in_r, study, "wrong", "wrong"),
     )

@@ -7,6 +7,7 @@ from simcore.lessons.double_robust import guide, outline, screen
 from simcore.lessons.double_robust.charts import ZIP_CAPTION, zip_spec
 from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario, with_all_methods
 from simcore.lessons.double_robust.results import comparison
+from simcore.lessons.double_robust.script import in_r
 from simcore.lessons.double_robust.study import FOUR_PATTERNS, DoubleRobust
 from simcore.render.figure import Figure
 from simcore.teaching.handout import Takeaway, extent
@@ -66,6 +67,7 @@ LESSON = Lesson(
     picture_on_card=True,
     take_away=take_away,
     introduction=outline.introduction,
+    script=lambda study, values: in_r(study, *chosen(values)),
     tabs=outline.TABS,
     guide=guide.STEPS,
 )

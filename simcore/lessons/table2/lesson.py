@@ -6,6 +6,7 @@ from simcore.lessons.table2 import guide, outline, screen, tabs
 from simcore.lessons.table2.study import TREATMENT, Table2
 from simcore.render.curves import error_spec
 from simcore.render.figure import Figure
+from simcore.teaching import r_script
 from simcore.teaching.handout import Takeaway
 from simcore.teaching.lesson import Box, Lesson, Values
 from simcore.teaching.wording import listed
@@ -52,6 +53,7 @@ LESSON = Lesson(
     conclude=screen.conclude,
     picture=screen.picture,
     take_away=with_errors,
+    script=lambda study, values: r_script.of_regression(study.regression(values["confounded"]), study),
     tabs=outline.TABS,
     guide=guide.STEPS,
     page_settings={  # in one order, however they were ticked

@@ -11,7 +11,7 @@ from simcore.lessons.your_graph import board, screen
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.render.html import PARTS
 from simcore.studies.own_graph import OwnGraph
-from simcore.teaching import verdicts
+from simcore.teaching import r_script, verdicts
 from simcore.teaching.handout import Takeaway
 from simcore.teaching.lesson import Lesson, Slider, Values
 from simcore.teaching.live import LiveHtml
@@ -66,6 +66,7 @@ LESSON = Lesson(
     conclude=screen.conclude,
     picture=lambda study, cells: LiveHtml.fixed(board.still_picture(study.diagram)),
     picture_on_card=True,
+    script=lambda study, values: r_script.of_graph(study),
     tabs={"numbers": Tab("All the numbers", all_numbers)},
     take_away=with_verdicts,
 )
