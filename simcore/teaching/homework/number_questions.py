@@ -190,7 +190,7 @@ def _estimate(world: World) -> Posed | None:
         return figures.side_by_side(figures.graph(world, {term: "exposure"}), figures.regressions(world, fits))
 
     question = Question(
-        f"{LINEAR} These regressions were fitted to one dataset from your graph. Which printed coefficient would you "
+        f"{LINEAR} These regressions were fitted to one dataset of yours. Which printed coefficient would you "
         f"report as the total effect of {term} on {world.outcome}? Type the number.",
         Number([values[i] for i in valid], AS_PRINTED, [(values[i], reasons[i]) for i in wrong]),
         f"{' '.join(reasons)} So report {listed([figures.printed(values[i]) for i in valid], 'or')}. The true total "
