@@ -30,4 +30,4 @@ def script() -> str:
 def _vega() -> pa.Table:
     import vl_convert  # large
 
-    return pa.table({"script": [vl_convert.javascript_bundle("window.vega = vega; window.vegaLite = vegaLite;")]})
+    return pa.table({"script": [vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")]})

@@ -25,23 +25,25 @@ export default function (element, chart, things, large) {
   const number = large ? chart.large : chart.spec;
   const config = theme();
   const key = `${number} ${config.title.color}`;
-  if (!compiled.has(key)) {
-    const fitted = { autosize: { type: "fit", contains: "padding" }, width: 1, ...things[number] };
-    compiled.set(key, vega.parse(vegaLite.compile(fitted, { config }).spec));
-  }
-  const view = new vega.View(compiled.get(key), { renderer: "canvas", container: element });
-  for (const [name, columns] of Object.entries(chart.data)) view.data(name, rows(things[columns]));
-  Object.assign(element, { role: "img", ariaLabel: chart.alt, view });
+  Object.assign(element, { role: "img", ariaLabel: chart.alt });
   element.style.height = `${things[number].height}px`;
 
-  let width = 0;
-  const fit = () => {
-    if (element.clientWidth && element.clientWidth !== width) view.width((width = element.clientWidth)).resize().runAsync();
-  };
-  const observer = new ResizeObserver(fit);
+  function withData(spec) {
+    compiled.set(key, spec);
+    const data = spec.data.map((each) => (each.name in chart.data ? { ...each, values: rows(things[chart.data[each.name]]) } : each));
+    return { ...spec, data, width: element.clientWidth };
+  }
+
+  const spec = compiled.get(key) ?? { autosize: { type: "fit", contains: "padding" }, width: 1, ...things[number] };
+  const options = { actions: false, renderer: "canvas", patch: withData, ...(!compiled.has(key) && { config }) };
+  const drawn = vegaEmbed(element.appendChild(document.createElement("div")), spec, options);
+  let width = element.clientWidth;
+  const observer = new ResizeObserver(async () => {
+    if (element.clientWidth && element.clientWidth !== width) (await drawn).view.width((width = element.clientWidth)).resize().runAsync();
+  });
   observer.observe(element);
-  return () => {
+  return async () => {
     observer.disconnect();
-    view.finalize();
+    (await drawn).finalize();
   };
 }
