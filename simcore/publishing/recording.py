@@ -165,6 +165,12 @@ class RecordedPage(Page):
         self.ranges[name] = [False, True]
         self._parts.append(TEMPLATE.toggle(name, label, self[name]))
 
+    def slider(self, name: str, *published: float) -> None:
+        if published:
+            options = {value: f"{value:g}" for value in (self.values[name], *published)}
+            chosen = self.choice(name, f"{self.lesson.settings[name].label}:", options)
+            self.study = self.lesson.study_for({**self.values, name: chosen})
+
     def predictions(self, options: Sequence[str]) -> None:
         with self.box("nl-options"):
             self._parts += map(TEMPLATE.prediction, options)

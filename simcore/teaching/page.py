@@ -129,9 +129,13 @@ class Page(ABC):
     def exercises(self) -> None:
         """The lesson's practice questions."""
 
+    @abstractmethod
+    def slider(self, name: str, *published: float) -> None:
+        """For a setting of the study. A published file offers its present value and these, or else leaves it out."""
+
     # The rest need the server, so a published file leaves them out. Put words about them under `if page.has_server`.
 
-    def slider(self, name: str) -> None:
+    def offer_to_publish(self) -> None:
         return None
 
     def members(self, name: str, options: Sequence[str]) -> None:

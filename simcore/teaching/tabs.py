@@ -22,4 +22,5 @@ def numbers(page: Page) -> None:
 
 
 def take_away(page: Page) -> None:
+    page.offer_to_publish()
     page.take_away(page.at_position(handout.of_screen), page.lesson.name)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from simcore.graphs.diagram import Diagram
-from simcore.graphs.paths import Path
+from simcore.graphs.paths import Edge, Path
 from simcore.graphs.verdicts import MOST_SETS, reachable
 from simcore.studies.own_graph import OwnGraph, Row
 from simcore.teaching.wording import listed, number, shortlist
@@ -32,6 +32,13 @@ def title(row: Row) -> str:
         return missed if row.verdict.kind == "total" else f"at best its direct effect, and {missed}"
     text = TITLES[row.verdict.kind]
     return text if row.verdict.path or row.limit == row.direct_effect else text.replace("its", "roughly its")
+
+
+def lit(row: Row, study: OwnGraph) -> tuple[list[Edge], list[Edge]]:
+    """The arrows of the row's effect, and those of the path that biases it."""
+    causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
+    effect = [(a, b) for a, b in study.dag.edges if b in causal and (a == row.term or a in causal)]
+    return effect, list(row.verdict.path.edges) if row.verdict.path else []
 
 
 def why_open(path: Path, hidden: Collection[str], causal: Collection[str] = ()) -> str:

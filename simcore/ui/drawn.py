@@ -55,7 +55,7 @@ class DrawnPage(Page):
     def exercises(self) -> None:
         component("questions")(key=f"{self.lesson.name}.sheet", data=work.compute(practice.payload, self.lesson))
 
-    def slider(self, name: str) -> None:
+    def slider(self, name: str, *published: float) -> None:
         settings.slider(self.view, name)
 
     def members(self, name: str, options: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from simcore.core import inputs
 from simcore.core.settings import Setting
+from simcore.publishing.files import one_file
 from simcore.render.html import PARTS, asset
 from simcore.studies.study import COMMON
 from simcore.teaching import first_screen, screen
@@ -17,12 +18,12 @@ from simcore.teaching.lesson import Lesson, nearest
 from simcore.teaching.page import Tab
 from simcore.teaching.screen import Screen
 from simcore.teaching.tabs import tabs_of
-from simcore.ui import path
+from simcore.ui import path, work
+from simcore.ui.downloads import file_button
 from simcore.ui.drawn import DrawnPage
 from simcore.ui.settings import changes, control, number_box
 from simcore.ui.view import open_view
 from simcore.ui.widgets import LARGE, literal, row
-from simcore.ui.work import compute
 
 Part = Callable[["LessonPage"], object]
 
@@ -71,7 +72,7 @@ class LessonPage(DrawnPage):
     def screen(self) -> Screen:
         """Not a cached_property: in Python 3.11 that has one lock, so every visitor would wait for one's simulation."""
         if self._screen is None:
-            self._screen = compute(screen.first_screen, self.lesson, self.study, self.panels, slow=self.study.slow)
+            self._screen = self.compute(screen.first_screen, self.lesson, self.study, self.panels, slow=self.study.slow)
         return self._screen
 
     @property
@@ -128,6 +129,13 @@ class LessonPage(DrawnPage):
         self.path.listen_to_keys()
         if view["lecture"]:
             st.html(PARTS.style(Markup(asset("render/web/lecture.css"))))
+
+    def offer_to_publish(self) -> None:
+        values = self.values | self.view.pick(*(name for tab in self.tabs.values() for name in tab.settings))
+        content = work.deferred(one_file, self.lesson, values, self.panels)
+        with self.row():
+            file_button("Publish this lesson (HTML)", f"{self.lesson.name}.html", content, key="publish", mime=None)
+            st.caption("One file with these settings, which needs no server or network.", width="content")
 
     def predictions(self, options: Sequence[str]) -> None:
         self.path.predictions(options)

@@ -87,7 +87,7 @@ def weights_table(extreme: Array, clipped: Array, weight: Array) -> str:
 def about_confounder(study: DoubleRobust) -> str:
     """What the study's unmeasured confounder does when both models have all their other terms."""
     if not study.confounding:
-        return "There is no unmeasured confounder yet. Move the slider to add one."
+        return "There is no unmeasured confounder yet. Add one above."
     bias = pd.DataFrame(study.theory()).query("propensity == outcome == 'right'").set_index("estimator").limit_bias
     text = f"**With neither box ticked, AIPW settles {number(bias.aipw)} from the truth and TMLE {number(bias.tmle)}.**"
     if scenario(study, "right", "right").propensity != "clipped":

@@ -41,7 +41,7 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
     html = markup.table(columns, f"Dataset {replicate:,}: {n:,} rows, in eight cells")
     if failed := [name for name, column in (("propensity", "e"), ("outcome", "m")) if table[column].isna().any()]:
         reason = f"**This dataset cannot be fitted**: too few treated or untreated rows for the {failed[0]} model"
-        return Steps(table, html, f"{reason} (shown as {MISSING}). Draw another.")
+        return Steps(table, html, f"{reason} (shown as {MISSING}). Try a larger n.")
 
     def verdict(estimate: np.ndarray, se: np.ndarray) -> str:
         lower, upper = (wald(estimate, se, study.level)[end][0] for end in ("lower", "upper"))

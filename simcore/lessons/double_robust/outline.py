@@ -109,7 +109,8 @@ def one_dataset(page: Page) -> None:
     page.prose(worked.text)
     page.caption(
         f"{which_scenario(page)} This TMLE has one clever covariate and a linear update. R's tmle and zEpid use a "
-        "bounded, logistic update. The two are close only where overlap is good: The hard case shows both."
+        "bounded, logistic update. The two are close only where overlap is good"
+        f"{': The hard case shows both' if page.has_server else ''}."
     )
 
 
@@ -119,12 +120,12 @@ def overlap(page: Page) -> None:
         "few rows carry huge weights and fits begin to fail. Bounding the propensities tames the weights, but a "
         "model that the bound clips is no longer the right one."
     )
-    found = page.compute(diagnostics.overlap, page.here)
     controls, picture = page.columns(3, 2)
     with controls:
-        page.slider("steepness")
+        page.slider("steepness", 4.0)
         page.slider("bound")
         page.intervals("overlap")
+    found = page.compute(diagnostics.overlap, page.here)
     with picture:
         alt = "Fitted against true propensities for the four patterns."
         page.chart(charts.propensities_spec(), alt, propensities=found.propensities)
@@ -161,7 +162,7 @@ def limits(page: Page) -> None:
         "[[Double robustness]] forgives a [[confounder]] that is missing from one model, but an unmeasured one is "
         "missing from both. Add one, U, that raises both the [[log-odds]] of treatment and Y."
     )
-    page.slider("confounding")
+    page.slider("confounding", 1.0)
     page.intervals("limits")
     any_seed = replace(page.here, seed=0)  # the rest is theory, which all visitors can share
     page.prose(page.compute(diagnostics.about_confounder, any_seed))

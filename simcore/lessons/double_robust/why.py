@@ -48,4 +48,4 @@ def bias_map(steepness: float, confounding: float, bound: float) -> tuple[bytes,
     caption = "AIPW's bias with endless data, when both interactions are dropped. "
     if zero := [name for name in ("propensity", "outcome") if not table.bias[table[f"{name}_interaction"] == 0].any()]:
         caption += f"It is zero where the {listed(zero, 'or')} interaction is 0, as that model is then right. "
-    return pack(table), f"{caption}The ring marks your sliders."
+    return pack(table), f"{caption}The ring marks this page's interactions."

@@ -25,7 +25,7 @@ def one_dataset(page: Page) -> None:
         if not page.guided:
             page.toggle("reveal", "Reveal the truth")
     if (fit := page.compute(tabs.one_dataset, study, n, confounded, replicate, slow=n > 100_000)) is None:
-        page.prose("This dataset cannot be fitted: X is the same in every row. Try another.")
+        page.prose("This dataset cannot be fitted: X is the same in every row. Try a larger n.")
         return
     page.html(fit.revealed if page["reveal"] else fit.printed)
     if page["reveal"]:

@@ -7,16 +7,14 @@ from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.graphs.diagram import LONGEST_NAME
 from simcore.graphs.link import from_link, to_link
-from simcore.lessons.your_graph import board, screen
+from simcore.lessons.your_graph import board, outline, screen
 from simcore.lessons.your_graph.gallery import GALLERY
-from simcore.render.html import PARTS
 from simcore.studies.own_graph import OwnGraph
 from simcore.teaching import r_script, verdicts
 from simcore.teaching.handout import Takeaway
 from simcore.teaching.lesson import Lesson, Slider, Values
 from simcore.teaching.live import LiveHtml
-from simcore.teaching.page import Page, Tab
-from simcore.teaching.tabs import numbers
+from simcore.teaching.page import Tab
 from simcore.teaching.wording import listed
 
 
@@ -28,15 +26,8 @@ def build(values: Values) -> OwnGraph:
     )
 
 
-def all_numbers(page: Page) -> None:
-    numbers(page)
-    for note in page.compute(verdicts.method_notes, replace(page.study, seed=0)):
-        page.html(PARTS.paragraph(note))
-
-
 def with_verdicts(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
-    study = taken.study
-    rows = (PARTS.paragraph(verdicts.meaning(row, study), f"{row.term}: {verdicts.title(row)}.") for row in study.rows)
+    rows = (outline.verdict(row, taken.study) for row in taken.study.rows)
     return replace(taken, subcommand="dag -", conclusion=Markup().join(rows) + taken.conclusion)
 
 
@@ -67,6 +58,7 @@ LESSON = Lesson(
     picture=lambda study, cells: LiveHtml.fixed(board.still_picture(study.diagram)),
     picture_on_card=True,
     script=lambda study, values: r_script.of_graph(study),
-    tabs={"numbers": Tab("All the numbers", all_numbers)},
+    introduction=outline.each_row,
+    tabs={"numbers": Tab("All the numbers", outline.all_numbers)},
     take_away=with_verdicts,
 )
