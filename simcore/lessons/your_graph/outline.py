@@ -27,9 +27,8 @@ def each_row(page: Page) -> None:
         page.html(PARTS.paragraph(f"{verdicts.remedy(row, study)} {'; '.join(sets[:6])}"))
         page.html(PARTS.paragraph(verdicts.decline(row, study)))
     with picture:
-        page.live(
-            graph_svg(study.diagram, "The causal graph.", *lights(study, row), picture_size(study.diagram, 300)), "row"
-        )
+        size = picture_size(study.diagram, 300)
+        page.live(graph_svg(study.diagram, "The causal graph.", *verdicts.lit(row, study), size), "row")
         page.caption("Square: adjusted. Dashed: hidden. Blue arrows: the row's effect. Orange: a biasing path.")
     for note in verdicts.reading_notes(study.diagram):
         page.html(PARTS.paragraph(note))

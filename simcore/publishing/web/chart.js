@@ -37,7 +37,7 @@ export default function (element, chart, things, large) {
   const spec = compiled.get(key) ?? { autosize: { type: "fit", contains: "padding" }, width: 1, ...things[number] };
   const options = { actions: false, renderer: "canvas", patch: withData, ...(!compiled.has(key) && { config }) };
   const drawn = vegaEmbed(element.appendChild(document.createElement("div")), spec, options);
-  let width = element.clientWidth;
+  let width = things[number].autosize && element.clientWidth; // a chart that fits itself to its legend needs a second pass
   const observer = new ResizeObserver(async () => {
     if (element.clientWidth && element.clientWidth !== width) (await drawn).view.width((width = element.clientWidth)).resize().runAsync();
   });
