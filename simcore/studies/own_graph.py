@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simcore.core import inputs
-from simcore.core.matrices import cholesky
+from simcore.core.matrices import Array, cholesky
 from simcore.core.settings import setting
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.reader import read_graph
@@ -125,9 +125,9 @@ class OwnGraph(Study):
         """Shared by the studies that differ only in their sizes, replicates and seed."""
         return explanation(replace(self, n=[len(self.regression.terms) + 2], replicates=1, seed=0))
 
-    def _explain(self) -> tuple[list[Row], Theory]:
-        regression, outcome = self.regression, self.regression.outcome
-        worlds, exact = even_worlds(regression.model), regression.route == "direct"
+    def covariance(self) -> Array:
+        """Of the regression's variables in the population, unless they leave nothing to fit."""
+        regression, worlds = self.regression, even_worlds(self.regression.model)
         with np.errstate(all="ignore"):
             covariance = population_covariance(regression.model, regression.variables, worlds)
             kept = np.diagonal(cholesky(covariance))[0] ** 2 / np.diagonal(covariance)[0]
@@ -136,6 +136,11 @@ class OwnGraph(Study):
                 f"{inputs.quote(regression.variables[sound.argmin()])} is too large, constant, or almost exactly "
                 "determined by the other variables. Use smaller coefficients, or more noise (eps)."
             )
+        return covariance
+
+    def _explain(self) -> tuple[list[Row], Theory]:
+        regression, outcome, covariance = self.regression, self.regression.outcome, self.covariance()
+        worlds, exact = even_worlds(regression.model), regression.route == "direct"
         total, direct = (replace(regression, target=target).truth(worlds) for target in ("total", "direct"))
         verdicts = [self.dag.verdict(term, outcome, regression.terms) for term in regression.terms]
 
@@ -216,4 +221,4 @@ class OwnGraph(Study):
         return self.regression.dataset(n, self.seed, inputs.REPLICATE(replicate))
 
 
-explanation = lru_cache(maxsize=4)(OwnGraph._explain)
+explanation = lru_cache(maxsize=16)(OwnGraph._explain)

@@ -25,7 +25,8 @@ class Cell(SimpleNamespace):
     """One row of a summary. It also has its study's keys and own columns."""
 
     name: str  # on a screen, that of its panel,
-    reading: str  # and the slider's, such as "n = 100"
+    reading: str  # the slider's, such as "n = 100",
+    everywhere: list["Cell"]  # and the cells of every position
     n: int
     replicates: int  # those that could be fitted
     failed: int

@@ -1,5 +1,6 @@
 """A guided path. Each step asks for a prediction, changes the controls, and says what the result means."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +13,13 @@ class Step:
     """`measure` and `meaning` get the cells that are on screen once the change is made, indexed by panel."""
 
     question: str
-    options: Mapping[str, float]  # the right one is the nearest to the measured value
+    options: Mapping[str, float]  # the right one is the nearest to the measured value. None is, if that is NaN
     before: Mapping[str, Any]  # the page's settings while the class predicts; the rest are at their defaults
     change: Mapping[str, Any]
     measure: Callable[[pd.DataFrame], float]
     meaning: Callable[[pd.DataFrame], str]
     tab: str = ""  # a warm-up shows this tab in place of the screen, and goes by its name in a link
+    everywhere: bool = False  # `measure` and `meaning` get the whole summary, with every position's cells
 
     def settings(self, revealed: bool) -> dict[str, Any]:
         return {**self.before, **(self.change if revealed else {})}
@@ -25,7 +27,8 @@ class Step:
     def answer(self, cells: pd.DataFrame) -> tuple[str, str]:
         """The right option, and what it means."""
         value = self.measure(cells)
-        return min(self.options, key=lambda option: abs(self.options[option] - value)), self.meaning(cells)
+        right = "" if math.isnan(value) else min(self.options, key=lambda option: abs(self.options[option] - value))
+        return right, self.meaning(cells)
 
 
 def by_link(guide: Sequence[Step]) -> dict[str, Step]:

@@ -103,7 +103,8 @@ def of_screen(lesson: Lesson, study: Study, screen: Screen, values: Values) -> T
     here, summary, where = lesson.narrowed(study, values), screen.summary(), lesson.where(study, values)
     cells = lesson.cells(summary, values)
     quoted = dict(zip(cells.index, map(coverage.quoted, Cell.all_of(cells)), strict=True))
-    headings = [f"{lesson.named(panel)}: {quoted[panel]} coverage" for panel in screen.panels]
+    figures = [f"{quoted[panel]} coverage" if panel in quoted else "left out" for panel in screen.panels]
+    headings = [f"{name}: {figure}" for name, figure in zip(screen.names, figures, strict=True)]
     along = f"Coverage against {screen.slider_label.lower()}"
     taken = Takeaway(
         lesson.title,

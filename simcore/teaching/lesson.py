@@ -59,7 +59,7 @@ class Box:
 
     @property
     def short(self) -> str:
-        return self.label.partition(":")[0]
+        return self.label.partition(": ")[0] or self.label
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -86,6 +86,8 @@ class Lesson:
     focus: str | None = ""  # the panel that a room predicts, by default the first. None for no rounds
     measures: Sequence[str] = ("coverage", "expected_coverage", "bias", "empirical_sd", "model_se", "rmse")  # tabulated
     script: Callable[[Any, Values], str] | None = None  # in base R, for the study at one position of the live controls
+    panels: Sequence[str] = ()  # those to draw, by default as many as fit
+    source: str = ""  # the text of the lesson file that it was read from
     long_run: int = 0  # replicates at the bare address, which is computed once
 
     # In place of the plain sentences and pictures.
@@ -117,7 +119,7 @@ class Lesson:
             raise inputs.InputError(f"The slider's {error} A default of 1.0, not 1, allows fractions.") from None
 
     def __reduce__(self) -> tuple[object, ...]:
-        return catalogue.find, (self.name,)  # a worker process has its own copy
+        return catalogue.find, (self.name, self.source)  # a worker process has its own copy
 
     @property
     def live(self) -> tuple[str, ...]:

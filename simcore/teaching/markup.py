@@ -76,11 +76,6 @@ def stars(p_value: float) -> str:
     return next((mark for bound, mark in STARS.items() if p_value < bound), "")
 
 
-def scores(panels: Iterable[tuple[coverage.Score, Cell]]) -> Markup:
-    """Each panel's heading: its coverage in large type."""
-    return PARTS.scores([(score, *figure(score, cell)) for score, cell in panels])
-
-
 def figure(score: coverage.Score, cell: Cell) -> tuple[str, str, str, str]:
     """A coverage's CSS class, the figure itself, the words after it, and its Monte Carlo error."""
     look = "failing" if score.failing else ""

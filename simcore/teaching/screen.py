@@ -1,5 +1,6 @@
 """A lesson's first screen, for every position of its live controls. The dashboard and the handout both render it."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -20,10 +21,11 @@ from simcore.runtime.cache import cached
 from simcore.studies.performance import Cell
 from simcore.studies.study import Columns, Progress, Study, joined, no_progress
 from simcore.teaching import markup
+from simcore.teaching.coverage import Score
 from simcore.teaching.guide import by_link
 from simcore.teaching.lesson import Lesson
 from simcore.teaching.live import LiveHtml
-from simcore.teaching.wording import FEW
+from simcore.teaching.wording import FEW, MISSING
 
 MOST_PANELS = 6
 
@@ -88,7 +90,7 @@ def _decoded(value: Any) -> Any:
 
 def first_screen(lesson: Lesson, study: Study, panels: Sequence[str] = (), progress: Progress = no_progress) -> Screen:
     """`study` is from `lesson.study_for`. `panels` are those to draw, by default as many as fit."""
-    label = f"screen {lesson.name} {tuple(panels)}"
+    label = f"screen {lesson.name} {hashlib.sha256(lesson.source.encode()).hexdigest()} {tuple(panels)}"
     return Screen.from_stored(cached(study, lambda: _simulated(lesson, study, panels, progress).stored(), label))
 
 
@@ -97,17 +99,26 @@ def _simulated(lesson: Lesson, study: Study, panels: Sequence[str], progress: Pr
     summary = joined(measures, _theory(replace(study, seed=0, replicates=1)), study.KEYS)  # type: ignore[type-var]
     ticked = {box.setting: summary[box.key] == box.values[1] for box in lesson.boxes if box.key}
     columns = {"expected_coverage": np.full(len(summary["n"]), np.nan)} | summary | ticked
-    panels = tuple(panels or study.panels)[:MOST_PANELS]
+    panels = tuple(panels or lesson.panels or study.panels)[:MOST_PANELS]
     chosen = np.isin(columns[lesson.panel], panels)
     place = [panels.index(panel) for panel in columns[lesson.panel][chosen]]
     names, cells = tuple(map(lesson.named, panels)), Cell.all_of(columns)
     for cell in cells:
         cell.name = lesson.named(getattr(cell, lesson.panel))
         cell.reading = lesson.slider.reading(getattr(cell, lesson.slider.setting))
+        cell.everywhere = cells
     drawn = [cell for cell, wanted in zip(cells, chosen, strict=True) if wanted]
 
     def scores(cells: list[Cell]) -> Markup:
-        return markup.scores((lesson.score(cell, study), cell) for cell in cells)
+        """A panel that has no cell at this position keeps its place."""
+        cards = {
+            panel: (Score(name, False), "unsure", MISSING, "left out", "")
+            for panel, name in zip(panels, names, strict=True)
+        }
+        for cell in cells:
+            score = lesson.score(cell, study)
+            cards[getattr(cell, lesson.panel)] = (score, *markup.figure(score, cell))
+        return PARTS.scores(cards.values())
 
     def conclusion(cells: list[Cell]) -> Markup:
         return markup.conclusion(*lesson.conclude(cells, study))
@@ -140,14 +151,18 @@ def _theory(study: Study) -> Columns:
 def answer_to(lesson: Lesson, link: str, screen: Screen) -> tuple[str, str]:
     """The right option of the step that a link calls this, and its meaning, from the figures that are on screen."""
     step = by_link(lesson.guide)[link]
-    cells = lesson.cells(screen.summary(), lesson.defaults | step.settings(revealed=True))
+    summary = screen.summary()
+    cells = lesson.cells(summary, lesson.defaults | step.settings(revealed=True))
     if (fitted := cells.replicates.min()) < FEW:
         return "", f"There are too few fitted datasets ({fitted}) to answer this. Reset the replicates."
-    return step.answer(cells)
+    return step.answer(summary if step.everywhere else cells)
 
 
 def thumbnail(lesson: Lesson) -> Markup:
-    """The lesson's opening screen in miniature, with every box ticked."""
+    """The lesson's opening screen in miniature, with every box ticked unless it is a file's."""
+    if lesson.source and lesson.picture:  # a file's picture needs no simulation, so no file can hold up the cards
+        study = lesson.narrowed(lesson.study_for(lesson.opening), lesson.opening)
+        return PARTS.inert(lesson.picture(study, []).at(lesson.opening))
     values = lesson.opening | {box.setting: True for box in lesson.boxes}
     screen = first_screen(lesson, lesson.study_for(values))
     if lesson.picture_on_card and screen.picture:

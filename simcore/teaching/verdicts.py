@@ -34,11 +34,12 @@ def title(row: Row) -> str:
     return text if row.verdict.path or row.limit == row.direct_effect else text.replace("its", "roughly its")
 
 
-def lit(row: Row, study: OwnGraph) -> tuple[list[Edge], list[Edge]]:
-    """The arrows of the row's effect, and those of the path that biases it."""
-    causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
-    effect = [(a, b) for a, b in study.dag.edges if b in causal and (a == row.term or a in causal)]
-    return effect, list(row.verdict.path.edges) if row.verdict.path else []
+def lit(term: str, study: OwnGraph) -> tuple[list[Edge], list[Edge]]:
+    """The arrows of a term's effect, and those of the path that biases it."""
+    outcome = study.regression.outcome
+    causal, path = study.dag.on_causal_paths(term, outcome), study.dag.verdict(term, outcome, study.panels).path
+    effect = [(a, b) for a, b in study.dag.edges if b in causal and (a == term or a in causal)]
+    return effect, path.edges if path else []
 
 
 def why_open(path: Path, hidden: Collection[str], causal: Collection[str] = ()) -> str:

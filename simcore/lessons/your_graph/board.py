@@ -14,15 +14,12 @@ from simcore.graphs.paths import Edge
 from simcore.graphs.reader import read_graph
 from simcore.render.graph import graph_svg
 from simcore.render.html import macros
-from simcore.render.intervals import DRAWN
 from simcore.studies.own_graph import OwnGraph, Row
-from simcore.teaching import verdicts
+from simcore.teaching import graph_screen, verdicts
 from simcore.teaching.lesson import SIZES
 from simcore.teaching.screen import MOST_PANELS
 from simcore.teaching.wording import listed
 
-LARGEST_N_BY_ROWS = 5000
-PAGE_SECONDS = 3.0
 LARGE = 150  # variables and arrows together
 
 parse = lru_cache(maxsize=16)(read_graph)
@@ -33,9 +30,8 @@ def page_study(diagram: Diagram, n: int, replicates: int, **settings: Any) -> Ow
     """The study for every stop of the slider, with fewer replicates where they would keep a visitor waiting."""
     least = len(diagram.terms) + 2
     study = OwnGraph(diagram, n=[max(least, SIZES[0])], replicates=1, **settings)
-    most = SIZES[-1] if study.regression.route == "direct" else LARGEST_N_BY_ROWS
-    study = replace(study, n=[size for size in sorted({*SIZES, n}) if least <= size <= most])
-    return replace(study, replicates=min(replicates, max(DRAWN, int(round(PAGE_SECONDS / study.seconds, -1)))))
+    study = replace(study, n=[size for size in sorted({*SIZES, n}) if least <= size <= graph_screen.largest_n(study)])
+    return replace(study, replicates=graph_screen.affordable(replicates, study.seconds))
 
 
 def picture(diagram: Diagram, effect: Collection[Edge] = (), bias: Collection[Edge] = ()) -> Markup:
@@ -86,9 +82,7 @@ def board(text: str, term: str, n: int, replicates: int, level: float, against: 
         return Board(diagram, picture(diagram) if diagram else "", str(error))
     first = study.regression.terms[:MOST_PANELS]
     panels = () if row.term in first else (*first[:-1], row.term)
-    causal = study.dag.on_causal_paths(row.term, study.regression.outcome)
-    effect = [(a, b) for a, b in study.dag.edges if b in causal and (a == row.term or a in causal)]
-    lit = picture(study.diagram, effect, row.verdict.path.edges if row.verdict.path else ())
+    lit = picture(study.diagram, *verdicts.lit(row.term, study))
     html = cards(study, row, verdicts.reading_notes(diagram))
     return Board(diagram, lit, "", study, html, panels)
 

@@ -1,8 +1,5 @@
 from dataclasses import replace
 
-import pandas as pd
-from markupsafe import Markup
-
 from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.graphs.diagram import LONGEST_NAME
@@ -10,8 +7,7 @@ from simcore.graphs.link import from_link, to_link
 from simcore.lessons.your_graph import board, outline, screen
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.studies.own_graph import OwnGraph
-from simcore.teaching import r_script, verdicts
-from simcore.teaching.handout import Takeaway
+from simcore.teaching import graph_screen, r_script, verdicts
 from simcore.teaching.lesson import Lesson, Slider, Values
 from simcore.teaching.live import LiveHtml
 from simcore.teaching.page import Tab
@@ -24,11 +20,6 @@ def build(values: Values) -> OwnGraph:
     return replace(
         board.page_study(board.parse(text), values["n"], values["replicates"], **settings), seed=values["seed"]
     )
-
-
-def with_verdicts(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
-    rows = (outline.verdict(row, taken.study) for row in taken.study.rows)
-    return replace(taken, subcommand="dag -", conclusion=Markup().join(rows) + taken.conclusion)
 
 
 LESSON = Lesson(
@@ -53,12 +44,12 @@ LESSON = Lesson(
     methods=lambda study: f"Least squares of {study.regression.outcome} on {listed(study.regression.terms)}.",
     measures=("verdict", *Lesson.measures, "half_coverage_n"),
     focus=None,
-    score=screen.score,
+    score=graph_screen.score,
     conclude=screen.conclude,
     picture=lambda study, cells: LiveHtml.fixed(board.still_picture(study.diagram)),
     picture_on_card=True,
     script=lambda study, values: r_script.of_graph(study),
     introduction=outline.each_row,
     tabs={"numbers": Tab("All the numbers", outline.all_numbers)},
-    take_away=with_verdicts,
+    take_away=graph_screen.with_verdicts,
 )

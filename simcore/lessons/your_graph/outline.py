@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-from markupsafe import Markup
-
 from simcore.graphs.layout import picture_size
 from simcore.render.graph import graph_svg
 from simcore.render.html import PARTS
-from simcore.studies.own_graph import OwnGraph, Row
-from simcore.teaching import markup, verdicts
+from simcore.teaching import graph_screen, markup, verdicts
 from simcore.teaching.page import Page
 from simcore.teaching.tabs import numbers
 from simcore.teaching.wording import listed
@@ -22,20 +19,16 @@ def each_row(page: Page) -> None:
         term = page.choice("term", "What is the row for", {term: term for term in page.screen.panels})
         row = next(row for row in study.rows if row.term == term)
         sets = [listed(names) for names in row.minimal_sets if names]
-        page.html(verdict(row, study))
+        page.html(graph_screen.verdict(row, study))
         page.html(markup.table({name: [value] for name, value in verdicts.figures(row, study).items()}, ""))
         page.html(PARTS.paragraph(f"{verdicts.remedy(row, study)} {'; '.join(sets[:6])}"))
         page.html(PARTS.paragraph(verdicts.decline(row, study)))
     with picture:
         size = picture_size(study.diagram, 300)
-        page.live(graph_svg(study.diagram, "The causal graph.", *verdicts.lit(row, study), size), "row")
+        page.live(graph_svg(study.diagram, "The causal graph.", *verdicts.lit(term, study), size), "row")
         page.caption("Square: adjusted. Dashed: hidden. Blue arrows: the row's effect. Orange: a biasing path.")
     for note in verdicts.reading_notes(study.diagram):
         page.html(PARTS.paragraph(note))
-
-
-def verdict(row: Row, study: OwnGraph) -> Markup:
-    return PARTS.paragraph(verdicts.meaning(row, study), f"{row.term}: {verdicts.title(row)}.")
 
 
 def all_numbers(page: Page) -> None:

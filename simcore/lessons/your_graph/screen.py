@@ -2,19 +2,13 @@
 
 from simcore.studies.own_graph import OwnGraph
 from simcore.studies.performance import Cell
-from simcore.teaching import coverage, verdicts
-from simcore.teaching.coverage import Conclusion, Score
+from simcore.teaching import coverage, graph_screen
+from simcore.teaching.coverage import Conclusion
 from simcore.teaching.wording import percent
 
 
-def score(cell: Cell, study: OwnGraph) -> Score:
-    role = verdicts.brief(next(row for row in study.rows if row.term == cell.term))
-    return Score(cell.term, coverage.spoiled_by_bias(cell, study.level), role, f"{study.against} effect")
-
-
 def conclude(cells: list[Cell], study: OwnGraph) -> Conclusion:
-    effect, reason = f"{study.against} effect", "a binary variable never varied, or copied another"
-    footnote = coverage.footnote(study.level, cells[0], f"the row's {effect}", reason)
+    effect, footnote = f"{study.against} effect", graph_screen.footnote(cells[0], study)
     if not cells[0].replicates:
         return Conclusion("No dataset could be fitted.", "Raise the sample size.", footnote)
     off = [cell for cell in cells if cell.limit_abs_error]

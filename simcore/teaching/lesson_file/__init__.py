@@ -1,0 +1,1 @@
+"""Lessons written as Markdown. docs/lesson-files.md describes the format."""
