@@ -77,7 +77,7 @@ def test_consecutive_ids_pick_variants_evenly_and_each_question_apart_from_the_n
 
 
 def test_the_key_takes_any_id_and_answers_its_questions(capsys, monkeypatch):
-    monkeypatch.setitem(catalogue.lessons(), "sums", LESSON)
+    monkeypatch.setitem(catalogue.built_in(), "sums", LESSON)
     students = ["s1234567", "007", "123456789012", "a@b.example", "S1234567"]
     out = run_command(capsys, "exercises", "sums", "--seed", ",".join(students), "--format", "csv")[1]
     key = pd.read_csv(io.StringIO(out), dtype=str)

@@ -10,7 +10,7 @@ from simcore import InputError, Table2, read_graph, run_stan
 from simcore.graphs.link import from_link
 from simcore.lessons.exact_study.store import Store
 from simcore.room.store import Room
-from tests.support import ROOT
+from tests.support import ROOT, run_command
 
 STORED = ROOT / "tests" / "stored"
 
@@ -62,3 +62,12 @@ def test_the_examples_in_the_docs_run():
         exec(code, {"__name__": "__main__"})
     (text,) = re.findall(r"```\n(.*?)```", (ROOT / "docs" / "formats.md").read_text("utf-8"), re.S)
     assert read_graph(text).terms == ("sleep time", "age")
+
+
+def test_a_hand_in_of_format_1_is_marked_by_a_key_of_format_1(capsys):
+    status, out, _ = run_command(capsys, "mark", "sums", STORED / "hand-in-1.json", "--key", STORED / "key-1.json")
+    assert status == 0
+    assert [line.split() for line in out.splitlines()[1:]] == [
+        ["0071", "Ann", "marked", "1", "−0.25***", "0", "B", "1", "none", "2"],
+        ["s2", "Bo", "missing", *"-------"],
+    ]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from simcore.cli.dashboard import serve
-from simcore.cli.homework import exercises
+from simcore.cli.homework import exercises, mark
 from simcore.cli.publish import publish
 from simcore.core.inputs import InputError
 from simcore.teaching import catalogue
@@ -26,6 +26,7 @@ def command(context: click.Context, port: str | None, address: str | None) -> No
 
 
 command.add_command(exercises)
+command.add_command(mark)
 
 
 def _commands_of(folder: str) -> list[click.Command]:

@@ -1,4 +1,4 @@
-"""The sheet of questions, in a file."""
+"""The sheet of questions: in a file, in the dashboard, and from an assignment to its gradebook."""
 
 import json
 from dataclasses import replace
@@ -7,8 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from simcore.render.html import asset, component
-from simcore.teaching.homework import ids, practice, sheet
+from simcore.teaching import catalogue
+from simcore.teaching.homework import assignment, ids, practice, sheet
 from tests.homework import IDS, LESSON, MARKUP, NUMBERS, worked_out
+from tests.support import run_command
 
 
 @pytest.fixture
@@ -100,3 +102,36 @@ def test_a_sheet_works_in_a_frame_that_has_no_storage_and_no_forms(page, tmp_pat
     for student, count in (("s2", 0), ("", 1)):
         frame.get_by_label("Your student id").fill(student)
         expect(frame.get_by_text("Right.", exact=True)).to_have_count(count)
+
+
+def test_an_assignment_is_published_answered_reloaded_handed_in_and_marked(page, tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(catalogue.built_in(), "sums", LESSON)
+    (tmp_path / "class.csv").write_text("id,name\n0071,Ann\nbo@uni.example,Bo\ns3,Cy\n")
+    (tmp_path / "set.html").write_text(
+        assignment.publish(LESSON, tmp_path / "class.csv", "plum kettle orbit")[0], "utf-8"
+    )
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "set.html").as_uri())
+    expect(page.locator("h1")).to_have_text(f"Sums {MARKUP}")
+    page.get_by_label("Your student id").fill("s4")
+    expect(page.get_by_text("not on the class list")).to_be_visible()
+    expect(page.locator(".question")).to_have_count(0)
+    typed = ["Student id\tQ1\tQ2\tQ3"]
+    for student in (" Bo@Uni.example", "0071"):
+        page.get_by_label("Your student id").fill(student)
+        expect(page.get_by_text("not answered")).to_have_count(3)
+        answer_rightly(page)
+        if student == "0071":
+            page.get_by_label("Your answer").fill(MARKUP)
+        page.reload()
+        with page.expect_download() as saving:
+            page.get_by_role("button", name="Save my answers").click()
+        saving.value.save_as(tmp_path / "in" / saving.value.suggested_filename)
+        typed.append("\t".join([student, *page.locator(".hand-in code").all_inner_texts()]))
+    expect(page.locator(".hand-in [role=status]")).to_contain_text("can be marked: 1.")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    (tmp_path / "form.csv").write_text("\n".join(typed), "utf-8")
+    for responses in ("in", "form.csv"):
+        book = json.loads(run_command(capsys, "mark", "sums", tmp_path / responses, "--format", "json")[1])
+        assert [(row["name"], row["total"]) for row in book] == [("Ann", 2), ("Bo", 3), ("Cy", None)]
+        assert book[0]["q1_answer"] == MARKUP

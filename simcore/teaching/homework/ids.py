@@ -12,6 +12,7 @@ ID = Text("a student's id", LONGEST)
 SPACES = r"[ \t\r\n\u200b-\u200f\u202a-\u202e\u2060\ufeff]+"
 EDGES = r"^[ '‘’]+| +$"  # a spreadsheet puts an apostrophe before text that looks like a number
 PADDED = r"^0*([0-9]+)(?:[.,]00?)?$"
+JOINERS = "\u200c\u200d"  # unseen, but part of the spelling of some names
 
 
 def tidied(text: str) -> str:
@@ -35,3 +36,11 @@ def digest(text: str) -> int:
         state = (state ^ ord(letter)) * 0x9E3779B97F4A7C15 % 2**64
         state ^= state >> 32
     return state
+
+
+def printable(text: str) -> str:
+    """On one line, with an escape in place of any character that could steer a terminal or hide other text."""
+    words = " ".join(text.split())
+    if words.isprintable():
+        return words
+    return "".join(each if each.isprintable() or each in JOINERS else ascii(each)[1:-1] for each in words)

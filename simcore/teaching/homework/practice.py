@@ -27,7 +27,7 @@ def payload(lesson: Lesson) -> bytes:
         bank = ([sheet.solved(_variant(lesson, place, number)) for number in range(VARIANTS)] for place in places)
         return pa.table({"payload": [sheet.packed(lesson, bank)]})
 
-    request = lesson.name, getattr(lesson, "source", ""), [each.title for each in lesson.exercises]
+    request = lesson.name, lesson.source, [each.title for each in lesson.exercises]
     return cached(request, table, "practice")["payload"][0].as_py()
 
 
