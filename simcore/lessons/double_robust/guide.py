@@ -1,4 +1,4 @@
-"""The guided path and the exercises."""
+"""The guided path."""
 
 from simcore.lessons.double_robust.screen import width_verdict
 from simcore.teaching.guide import Step, coverage_of

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 from markupsafe import Markup
 
-from simcore.lessons.double_robust import guide, outline, screen
+from simcore.lessons.double_robust import guide, homework, outline, screen
 from simcore.lessons.double_robust.charts import ZIP_CAPTION, zip_spec
 from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario, with_all_methods
 from simcore.lessons.double_robust.results import comparison
@@ -70,4 +70,5 @@ LESSON = Lesson(
     script=lambda study, values: in_r(study, *chosen(values)),
     tabs=outline.TABS,
     guide=guide.STEPS,
+    exercises=homework.EXERCISES,
 )

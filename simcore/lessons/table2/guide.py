@@ -1,4 +1,4 @@
-"""The guided path and the exercises."""
+"""The guided path."""
 
 import pandas as pd
 

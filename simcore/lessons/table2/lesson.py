@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from simcore.lessons.table2 import guide, outline, screen, tabs
+from simcore.lessons.table2 import guide, homework, outline, screen, tabs
 from simcore.lessons.table2.study import TREATMENT, Table2
 from simcore.render.curves import error_spec
 from simcore.render.figure import Figure
@@ -56,6 +56,7 @@ LESSON = Lesson(
     script=lambda study, values: r_script.of_regression(study.regression(values["confounded"]), study),
     tabs=outline.TABS,
     guide=guide.STEPS,
+    exercises=homework.EXERCISES,
     page_settings={  # in one order, however they were ticked
         "controls": replace(Table2.settings()["controls"], rule=lambda names: Table2(controls=names).terms[1:])
     },

@@ -4,7 +4,7 @@ from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.graphs.diagram import LONGEST_NAME
 from simcore.graphs.link import from_link, to_link
-from simcore.lessons.your_graph import board, outline, screen
+from simcore.lessons.your_graph import board, homework, outline, screen
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.studies.own_graph import OwnGraph
 from simcore.teaching import graph_screen, r_script, verdicts
@@ -52,4 +52,5 @@ LESSON = Lesson(
     introduction=outline.each_row,
     tabs={"numbers": Tab("All the numbers", outline.all_numbers)},
     take_away=graph_screen.with_verdicts,
+    exercises=homework.EXERCISES,
 )

@@ -14,7 +14,7 @@ from simcore.teaching.homework.question import Pick, Question, Ticks
 from simcore.teaching.homework.versions import some
 from simcore.teaching.homework.world import Names, World
 from simcore.teaching.verdicts import why_open
-from simcore.teaching.wording import listed, number
+from simcore.teaching.wording import listed, number, shortlist
 
 CLEARLY = 0.1  # how far a wrong coefficient must be from an effect
 MOST_ROWS = 4
@@ -23,6 +23,11 @@ VERDICTS = {
     "total": "Its total effect",
     "direct": "Its direct effect, but not its total effect",
     "biased": "Neither: it is biased",
+}
+UPSHOTS = {
+    "total": "So the row has the whole effect, and nothing else.",
+    "direct": "No non-causal path is open, so what is left is the direct effect, which is 0 if there is no arrow.",
+    "biased": "So the row picks up an association that is no effect.",
 }
 
 
@@ -46,13 +51,13 @@ def reason(world: World, verdict: Verdict, term: str) -> str:
         mediator = verdict.mediators[0]
         before = next(replace(world, outcome=mediator).paths(term))
         path = " → ".join([*before[:-1], *next(world.paths(mediator))])
-        blocked = f"adjusting for {mediator} blocks the causal path {path}"
+        blocked = f"holding {mediator} fixed blocks the causal path {path}"
         return f"{blocked}, and {_open_path(world, verdict, term)}" if verdict.path else f"{blocked}."
     if verdict.path:
         return _open_path(world, verdict, term)
     if world.dag.on_causal_paths(term, world.outcome):
         return f"no non-causal path from {term} to {world.outcome} is open, and no causal one is blocked."
-    return f"no path from {term} to {world.outcome} is open, and none is causal, so the row estimates an effect of 0."
+    return f"no path from {term} to {world.outcome} is open, and none is causal: the effect is 0."
 
 
 def _open_path(world: World, verdict: Verdict, term: str) -> str:
@@ -61,7 +66,7 @@ def _open_path(world: World, verdict: Verdict, term: str) -> str:
     return f"the path {verdict.path} is open: {why_open(verdict.path, world.hidden, causal)}."
 
 
-def sentence(text: str) -> str:
+def _sentence(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
@@ -85,9 +90,9 @@ def _verdict(world: World) -> Posed | None:
     question = Question(
         f"{LINEAR} {regressing(world)} What does the coefficient of {term} estimate?",
         Pick(list(VERDICTS.values()), VERDICTS[verdict.kind]),
-        f"{sentence(reason(world, verdict, term))} In the world that made your data, {term}'s total effect is "
-        f"{number(total, 2)} and its direct effect {number(direct, 2)}. With endless data its coefficient would be "
-        f"{number(limit, 2)}. Only the graph can tell you which it is: stars and standard errors cannot.",
+        f"{_sentence(reason(world, verdict, term))} {UPSHOTS[verdict.kind]} In the world that made your data, "
+        f"{term}'s total effect is {number(total, 2)} and its direct effect {number(direct, 2)}. With endless data "
+        f"its coefficient would be {number(limit, 2)}. Stars and standard errors cannot tell you that. The graph can.",
         lambda: figures.side_by_side(
             figures.graph(world, roles(world)), figures.regressions(world, [world.fit(world.terms)])
         ),
@@ -105,7 +110,7 @@ def _coverage(world: World) -> Posed | None:
     if any(abs(limits[term] - world.total_effect(term)) < CLEARLY / 10 for term in verdicts if term not in right):
         return None
     reasons = {
-        term: f"{term}'s {'holds' if term in right else 'fails'}, as {reason(world, verdict, term)}"
+        term: f"For {term} coverage {'holds' if term in right else 'fails'}, as {reason(world, verdict, term)}"
         for term, verdict in verdicts.items()
     }
 
@@ -133,22 +138,21 @@ def _adjustment_set(world: World) -> Posed | None:
     if not 0 < len(valid) <= 2 ** len(options) / 2:
         return None
 
-    def why_not(chosen: Sequence[str]) -> str:
+    def why(chosen: Sequence[str]) -> str:
         return reason(world, world.verdict(chosen), term)
 
     def slips() -> dict[frozenset[str], str]:
-        return {frozenset(chosen): sentence(why_not(chosen)) for chosen in subsets(options) if chosen not in valid}
+        return {frozenset(chosen): _sentence(why(chosen)) for chosen in subsets(options) if chosen not in valid}
 
     least = valid[0]
-    parts = [f"It is enough to adjust for {listed(least or ['nothing'])}."]
-    parts += [f"Without {name}, {why_not([other for other in least if other != name])}" for name in least]
+    start = f"Adjusting for {listed(least)} is enough: then" if least else "The empty set will do:"
+    parts = [f"{start} {why(least)}"]
+    parts += [f"Without {name}, {why([other for other in least if other != name])}" for name in least]
     parts += [
-        f"With {name} added, {why_not([*least, name])}"
-        for name in options
-        if tuple(sorted({*least, name})) not in valid
+        f"With {name} added, {why([*least, name])}" for name in options if tuple(sorted({*least, name})) not in valid
     ]
     if others := [f"{{{', '.join(chosen)}}}" for chosen in valid[1:]]:
-        parts.append(f"Also valid: {listed(others)}.")
+        parts.append(f"Also valid: {shortlist(others)}.")
     question = Question(
         f"You want the total effect of {term} on {world.outcome}. Besides those two, only {listed(options)} "
         f"{'was' if len(options) == 1 else 'were'} measured. Choose a set to adjust for. Any valid set is right, "

@@ -14,7 +14,9 @@ from simcore.teaching.homework.world import Names, World
 
 DECK, MOST_DRAWS, MOST_REDRAWS, LEVELLINGS = 250, 1000, 8, 4
 Source = Callable[[Generator], World]
-Posed = tuple[Question, Sequence[Hashable]]  # with the kinds of answer that are right, whatever the coefficients
+# A question, and the kinds of answer that are right whatever its coefficients. One with none is too easy, and is dealt
+# only if the graph allows no other.
+Posed = tuple[Question, Sequence[Hashable]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def suitable(ask: Ask, source: Source) -> Iterator[tuple[World, Sequence[Hashabl
         world = ask.prepare(rng, source(rng)).redrawn(rng)
         if posed := ask.pose(world):
             yield world, posed[1]
-            found += 1
+            found += bool(posed[1])
             if found == DECK:
                 return
 
@@ -59,7 +61,9 @@ def dealt(ask: Ask, source: Source, title: str = "", letters: Names = (), lead: 
 
     @cache
     def deck() -> tuple[Sequence[World], Array]:
-        worlds, kinds = zip(*suitable(ask, source), strict=True)
+        found = list(suitable(ask, source))
+        harder = [(world, kinds) for world, kinds in found if kinds]
+        worlds, kinds = zip(*(harder or [(world, ["easy"]) for world, _ in found]), strict=True)
         return worlds, level_chances(kinds)
 
     def versions(rng: Generator) -> Iterator[World]:

@@ -82,7 +82,7 @@ def _total_effect(world: World) -> Posed | None:
         f"paths. {_traced(world, paths)} A path that runs against an arrow carries no effect.",
         lambda: figures.side_by_side(figures.graph(world, {term: "exposure"}, coefficients=True)),
     )
-    return question, [min(len(paths), 3)]
+    return question, [min(len(paths), 3)] if len(paths[-1]) > 2 else []
 
 
 def _left_out(world: World) -> dict[str, list[Names]]:
@@ -107,17 +107,15 @@ def _limit(world: World) -> Posed | None:
     generic = replace(world, arrows=dict(zip(world.arrows, irregular, strict=True)))
     if not isclose(_hand_limit(generic, paths, left_out), generic.limits(world.terms)[term], abs_tol=1e-9):
         return None
-    limit, unblocked, verdict = (
-        _hand_limit(world, paths, left_out),
-        world.carried_by(paths),
-        world.verdict(world.controls),
-    )
+    limit, unblocked = _hand_limit(world, paths, left_out), world.carried_by(paths)
+    verdict = world.verdict(world.controls)
     parts, slips = [], Slips()
     if verdict.mediators:
-        parts.append(f"The regression holds {listed(verdict.mediators)} fixed, so drop the paths through there.")
+        held = listed(verdict.mediators, "or")
+        parts.append(f"The regression holds its terms fixed, so no effect passes through {held}.")
         slips.append((world.total_effect(term), f"That is the total effect. {parts[0]}"))
     parts.append(_traced(world, paths) or f"No causal path from {term} to {outcome} is open, which gives 0.")
-    if any(len(path) > 2 for path in paths):
+    if indirect := any(len(path) > 2 for path in paths):
         direct = world.arrows.get((term, outcome), 0)
         slips.append((direct, f"That is the arrow alone. {' → '.join(paths[-1])} is not blocked, and counts too."))
     for cause, own in left_out.items():
@@ -139,7 +137,8 @@ def _limit(world: World) -> Posed | None:
         " ".join(parts),
         lambda: figures.side_by_side(figures.graph(world, roles(world), coefficients=True)),
     )
-    return question, ["biased" if left_out else "blocked" if verdict.mediators else "whole"]
+    kinds = {"biased": left_out, "indirect": indirect, "blocked": verdict.mediators}
+    return question, [kind for kind, present in kinds.items() if present][:1]
 
 
 def _with_any_controls(rng: Generator, world: World) -> World:
@@ -197,8 +196,10 @@ def _estimate(world: World) -> Posed | None:
         f"effect is {short(round(total, 3))}. Neither stars nor more controls make a model valid.",
         shown,
     )
-    sizes = list(map(len, models))
-    return question, ["most" if sizes[i] == max(sizes) else "fewest" if sizes[i] == min(sizes) else "" for i in valid]
+    if len(valid) > 1:
+        return question, []  # the two that agree give it away
+    size, sizes = len(models[valid[0]]), list(map(len, models))
+    return question, [(size == min(sizes), size == max(sizes))]
 
 
 TOTAL_EFFECT = Ask("Trace a total effect", _total_effect)

@@ -92,5 +92,5 @@ def random_world(rng: Generator, measured: int, after: int) -> World:
         places |= dict(zip(early, free, strict=False))
         world = World(ENDS | places, dict.fromkeys(edges, 1.0), hidden, "Y", "X")
         near = {name: world.dag.parents[name] | world.dag.children[name] for name in world.places}
-        if len(reachable(near, ["Y"])) == len(near):
+        if world.dag.on_causal_paths("X", "Y") and len(reachable(near, ["Y"])) == len(near):
             return world
