@@ -19,7 +19,7 @@ from simcore.graphs.reader import read_graph
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.teaching.catalogue import find
 from simcore.teaching.homework.arrow_questions import VERDICTS, subsets
-from simcore.teaching.homework.dealing import level_chances
+from simcore.teaching.homework.dealing import apart, level_chances
 from simcore.teaching.homework.graph_questions import ASKS, about_graph
 from simcore.teaching.homework.question import MOST_TICKS, Number, Pick, Ticks
 from simcore.teaching.homework.versions import world_of
@@ -231,6 +231,12 @@ def test_no_place_in_the_table_marks_the_estimate_to_report(source):
         for rule, order in (("column", models), ("controls", by_size), ("value", sorted(models, key=models.get))):
             wins.update((rule, place) for place, model in enumerate(order) if accepts(question.key, models[model]))
     assert max(wins.values()) / CLASS < 0.5
+
+
+def test_a_gap_that_is_met_exactly_does_not_hang_on_rounding_error():
+    assert apart(0.3, 0.2, 0.1)
+    assert apart(0.4, 0.3, 0.1)
+    assert not apart(0.3, 0.201, 0.1)
 
 
 def test_levelling_gives_each_kind_of_answer_the_same_chance():

@@ -1,6 +1,7 @@
 """Keys are checked from what a student is shown, with rows simulated here and fitted by statsmodels."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -68,7 +69,7 @@ def test_a_students_own_table_shows_which_model_was_wrong():
 def test_the_estimate_to_report_is_the_one_with_a_model_that_has_every_true_term():
     errors, ses = [], []
     for question in questions(homework.which_to_report, 100):
-        true = re.search("sum of (.*?), and that the mean of Y is one of (.*?), each", question.prompt).groups()
+        true = re.findall(r"linear in (.*?)\.", question.prompt)
         needed = dict(zip(("Propensity", "Outcome"), (set(re.split(", | and ", terms)) for terms in true), strict=True))
         html = question.shown()
         (best,) = (
@@ -78,12 +79,22 @@ def test_the_estimate_to_report_is_the_one_with_a_model_that_has_every_true_term
                 needed[model] <= set(terms.split(", ")) for model, terms in re.findall(r"(\w+) model: (.*?)\.", models)
             )
         )
-        estimate, se = numbers(next(row for row in table_rows(html) if row["Method"] == best)["Estimate (SE)"])
+        estimate = value(next(row for row in table_rows(html) if row["Method"] == best)["Estimate"])
         assert question.key.right == [estimate]
         assert "true effect" not in plain(html)
         errors.append(estimate - numbers(question.explanation)[-1])
-        ses.append(se)
+        ses.append(value(re.search(r"about ([\d.]+)\.", html)[1]))
     assert_within_mcse(errors, ses, rounding=0.001)
+
+
+@pytest.mark.slow
+def test_no_place_in_the_table_marks_the_estimate_to_report():
+    wins = Counter()
+    for question in questions(homework.which_to_report, CLASS):
+        rows = [value(row["Estimate"]) for row in table_rows(question.shown())]
+        for rule, order in (("row", rows), ("value", sorted(rows))):
+            wins.update((rule, place) for place, row in enumerate(order) if row in question.key.right)
+    assert max(wins.values()) / CLASS < 0.5
 
 
 def test_every_process_has_a_sound_and_a_biased_analysis_by_each_method():

@@ -19,10 +19,11 @@ from simcore.lessons.double_robust.patterns import POPULATION, Patterns
 from simcore.lessons.double_robust.theory import large_sample
 from simcore.render.html import PARTS
 from simcore.teaching import markup
+from simcore.teaching.homework.dealing import apart
 from simcore.teaching.homework.figures import printed, side_by_side
 from simcore.teaching.homework.number_questions import APART, AS_PRINTED, BY_HAND, factor, short
 from simcore.teaching.homework.question import Exercise, Number, Pick, Question
-from simcore.teaching.wording import listed, number, percent, plus_minus
+from simcore.teaching.wording import listed, number, percent, plus_minus, share_of
 
 T = TypeVar("T")
 ROWS, DATASETS = 5000, 200
@@ -104,7 +105,7 @@ def which_are_unbiased(rng: Generator) -> Question:
     }
     return Question(
         f"{'X1, X2 and an unmeasured U' if hidden else 'X1 and X2'} are independent, and each is −1 or +1 with equal "
-        "chance. You estimate the average effect of A on Y by regression, by IPW and by AIPW, with the models below. "
+        "chance. You estimate the average effect of A on Y by regression, by IPW and by AIPW, with these models. "
         "Which of them are unbiased in large samples?",
         Pick(list(UNBIASED.values()), UNBIASED[right]),
         f"{RULE} {states} {_biases(analysis)}",
@@ -152,10 +153,11 @@ def which_was_wrong(rng: Generator) -> Question:
         effects = np.array([analysis.estimate(batch.cells, method) for method in METHODS])
         errors, truth = effects[:, 0] - analysis.process.effect, analysis.process.effect
         ends = wald(effects[:, 0], effects[:, 1], 0.95)
+        covered = ((ends["lower"] <= truth) & (truth <= ends["upper"])).mean(axis=1)
         columns = {
             "Method": [NAMES[method] for method in METHODS],
             "Bias": map(plus_minus, errors.mean(axis=1), errors.std(axis=1, ddof=1) / sqrt(DATASETS)),
-            "Coverage": map(percent, ((ends["lower"] <= truth) & (truth <= ends["upper"])).mean(axis=1)),
+            "Coverage": [share_of(share, sqrt(share * (1 - share) / DATASETS), DATASETS) for share in covered],
         }
         note = f"95% intervals, from {DATASETS} datasets of {ROWS:,} rows. ± is one Monte Carlo standard error."
         return markup.table(columns, "Your simulation", "paper", note)
@@ -180,15 +182,23 @@ def _choices(process: Patterns, method: Estimator, working: bool) -> list[Analys
     return [a for a in analyses if a.should_work(method) and (method != "aipw" or not all(map(a.is_right, TERMS)))]
 
 
+def _true_terms(process: Patterns, model: str) -> str:
+    return listed(TERMS[model] if getattr(process, f"{model}_interaction") else TERMS[model][:-1])
+
+
 def which_to_report(rng: Generator) -> Question:
-    best, shift = _one(rng, METHODS), rng.uniform(-1.5, 3)  # the shift hides the lesson's effect of 2
+    best, in_the_middle = _one(rng, METHODS), rng.random() < 1 / 3
+    shift, sign = rng.uniform(-1.5, 3), _one(rng, (-1, 1))  # these hide the lesson's effect, and which way a bias goes
     while True:
         process = _one(rng, [each for each in PROCESSES if not each.confounding])
         analyses = {method: _one(rng, _choices(process, method, method == best)) for method in METHODS}
+        first, second = (analyses[method].bias(method) for method in METHODS if method != best)
+        if (first * second < 0) != in_the_middle:
+            continue
         cells = process.one(ROWS, int(rng.integers(2**63)), 0)
         effects = {method: analysis.estimate(cells, method) for method, analysis in analyses.items()}
-        values = {method: round(float(effect.estimate[0] + shift), 3) for method, effect in effects.items()}
-        if all(abs(values[method] - values[best]) >= APART for method in METHODS if method != best):
+        values = {method: round(sign * float(effect.estimate[0] + shift), 3) for method, effect in effects.items()}
+        if all(apart(values[method], values[best], APART) for method in METHODS if method != best):
             break
     reasons = {
         method: f"For {_name(method)}, {'; and '.join(_state(analysis, model) for model in models_of(method))}."
@@ -196,8 +206,9 @@ def which_to_report(rng: Generator) -> Question:
     }
 
     def shown() -> Markup:
-        columns = {"Method": [NAMES[method] for method in METHODS]}
-        columns["Estimate (SE)"] = [f"{printed(values[m])} ({printed(effects[m].se[0])})" for m in METHODS]
+        columns = {"Method": [NAMES[method] for method in METHODS], "Estimate": map(printed, values.values())}
+        se = np.mean([effect.se for effect in effects.values()])  # singly, the smallest would mark the right model
+        table = markup.table(columns, "Your estimates", "paper", f"n = {ROWS:,}. Standard errors are about {se:.2f}.")
         models = (
             PARTS.paragraph(
                 " ".join(f"{model.title()} model: {', '.join(analysis.kept(model))}." for model in models_of(method)),
@@ -205,17 +216,15 @@ def which_to_report(rng: Generator) -> Question:
             )
             for method, analysis in analyses.items()
         )
-        return side_by_side(markup.table(columns, f"Your estimates, n = {ROWS:,}", "paper"), Markup().join(models))
+        return side_by_side(table, Markup().join(models))
 
     return Question(
-        "You know that the log-odds of treatment A are a weighted sum of "
-        f"{listed(TERMS['propensity'][: None if process.propensity_interaction else -1])}, and that the mean of Y is "
-        f"one of {listed(TERMS['outcome'][: None if process.outcome_interaction else -1])}, each plus a constant. "
-        "Nothing is hidden. Three analyses of one dataset each chose their own models. Which estimate of the average "
-        "effect would you report? Type the number.",
+        f"The true log-odds of treatment A are linear in {_true_terms(process, 'propensity')}. The true mean of Y is "
+        f"linear in {_true_terms(process, 'outcome')}. Nothing is hidden. Three analysts of one dataset each chose "
+        "their own models. Which estimate of the average effect would you report? Type the number.",
         Number([values[best]], AS_PRINTED, [(values[m], reasons[m]) for m in METHODS if m != best]),
         f"{RULE} {' '.join(reasons.values())} So report {printed(values[best])}. The true effect is "
-        f"{printed(process.effect + shift)}.",
+        f"{printed(sign * (process.effect + shift))}.",
         shown,
     )
 

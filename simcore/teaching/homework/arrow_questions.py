@@ -9,7 +9,7 @@ from numpy.random import Generator
 from simcore.graphs.diagram import Role
 from simcore.graphs.verdicts import Verdict, reachable
 from simcore.teaching.homework import figures
-from simcore.teaching.homework.dealing import Ask, Posed
+from simcore.teaching.homework.dealing import Ask, Posed, apart
 from simcore.teaching.homework.question import Pick, Question, Ticks
 from simcore.teaching.homework.versions import some
 from simcore.teaching.homework.world import Names, World
@@ -85,7 +85,7 @@ def _verdict(world: World) -> Posed | None:
     limit, total = world.limits(world.terms)[term], world.total_effect(term)
     direct = world.arrows.get((term, outcome), 0)
     rivals = {"total": [], "direct": [total], "biased": [total, direct, world.carried_by(unblocked)]}
-    if any(abs(limit - effect) < CLEARLY for effect in rivals[verdict.kind]):
+    if not all(apart(limit, effect, CLEARLY) for effect in rivals[verdict.kind]):
         return None
     question = Question(
         f"{LINEAR} {regressing(world)} What does the coefficient of {term} estimate?",
@@ -107,7 +107,7 @@ def _with_rows(rng: Generator, world: World) -> World:
 def _coverage(world: World) -> Posed | None:
     verdicts = {term: world.verdict(world.terms, term) for term in world.terms if term != world.sound}
     right, limits = frozenset(t for t, v in verdicts.items() if v.kind == "total"), world.limits(world.terms)
-    if any(abs(limits[term] - world.total_effect(term)) < CLEARLY / 10 for term in verdicts if term not in right):
+    if not all(apart(limits[term], world.total_effect(term), 0.01) for term in verdicts if term not in right):
         return None
     reasons = {
         term: f"For {term} coverage {'holds' if term in right else 'fails'}, as {reason(world, verdict, term)}"

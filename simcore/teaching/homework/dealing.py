@@ -26,6 +26,11 @@ class Ask:
     prepare: Callable[[Generator, World], World] = lambda rng, world: world  # chooses the regressions
 
 
+def apart(first: float, second: float, gap: float) -> bool:
+    """Round coefficients often differ by exactly the gap. Every machine must then deal the same question."""
+    return round(abs(first - second), 9) >= gap
+
+
 def suitable(ask: Ask, source: Source) -> Iterator[tuple[World, Sequence[Hashable]]]:
     """Worlds of which the question can be asked, with their kinds of answer. They are the same on every run."""
     rng, found = np.random.default_rng(0), 0

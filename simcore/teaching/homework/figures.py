@@ -45,16 +45,20 @@ def printed(value: float) -> str:
     return f"{value:z.3f}".replace("-", "−")
 
 
+def _starred(row: Coefficient) -> str:
+    return printed(row.estimate) + markup.stars(row.p_value)
+
+
 def regressions(world: World, fits: Sequence[Mapping[str, Coefficient]]) -> Markup:
-    """As a paper prints them, a column each."""
+    """As a paper prints them, with the first term of the first on top."""
     terms = list(dict.fromkeys([*fits[0]][:1] + sorted(name for fit in fits for name in fit)))
 
     def cell(row: Coefficient | None) -> Markup | str:
-        return _TEMPLATE.cell(printed(row.estimate) + markup.stars(row.p_value), printed(row.se)) if row else ""
+        return _TEMPLATE.cell(_starred(row), printed(row.se)) if row else ""
 
-    columns = {
-        f"Model {i}" if len(fits) > 1 else "Coefficient": [cell(fit.get(term)) for term in terms]
-        for i, fit in enumerate(fits, 1)
-    }
+    columns = {f"Model {i}": [cell(fit.get(term)) for term in terms] for i, fit in enumerate(fits, 1)}
+    if len(fits) == 1:
+        rows = [fits[0][term] for term in terms]
+        columns = {"Coefficient": list(map(_starred, rows)), "(SE)": [f"({printed(row.se)})" for row in rows]}
     note = f"Standard errors in brackets; n = {ROWS:,}. {STARS}"
     return markup.table({"Variable": terms, **columns}, f"Least-squares regression of {world.outcome}", "paper", note)

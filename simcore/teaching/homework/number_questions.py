@@ -14,7 +14,7 @@ from simcore.graphs.paths import Edge
 from simcore.graphs.verdicts import Dag
 from simcore.teaching.homework import figures
 from simcore.teaching.homework.arrow_questions import CLEARLY, LINEAR, reason, regressing, roles, with_controls
-from simcore.teaching.homework.dealing import Ask, Posed
+from simcore.teaching.homework.dealing import Ask, Posed, apart
 from simcore.teaching.homework.question import Number, Question
 from simcore.teaching.homework.versions import some
 from simcore.teaching.homework.world import Names, World
@@ -56,7 +56,7 @@ def _traced(world: World, paths: Sequence[Names]) -> str:
 
 def _by_hand(answer: float, slips: Slips) -> Number | None:
     """None if a slip, or a guess of 0, comes near the answer."""
-    if any(abs(answer - value) < APART for value in (0, *dict(slips))):
+    if not all(apart(answer, value, APART) for value in (0, *dict(slips))):
         return None
     return Number([answer], BY_HAND, slips)
 
@@ -174,11 +174,11 @@ def _estimate(world: World) -> Posed | None:
     verdicts = [world.verdict(model) for model in models]
     valid = [i for i, verdict in enumerate(verdicts) if verdict.kind == "total"]
     wrong, total = [i for i in range(len(models)) if i not in valid], world.total_effect(term)
-    if not (valid and wrong) or any(abs(world.limits([term, *models[i]])[term] - total) < CLEARLY for i in wrong):
+    if not (valid and wrong and all(apart(world.limits([term, *models[i]])[term], total, CLEARLY) for i in wrong)):
         return None
     fits = [world.fit([term, *model]) for model in models]
     values = [round(fit[term].estimate, 3) for fit in fits]
-    if not all(abs(values[i] - values[j]) >= APART for i in valid for j in wrong):
+    if not all(apart(values[i], values[j], APART) for i in valid for j in wrong):
         return None
     reasons = [
         f"Model {i + 1} is {'valid' if i in valid else 'not valid'}, as {reason(world, verdict, term)}"
