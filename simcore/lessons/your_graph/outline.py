@@ -16,7 +16,7 @@ def each_row(page: Page) -> None:
     study = page.study
     picture, words = page.columns(1, 1)
     with words:
-        term = page.choice("term", "What is the row for", {term: term for term in page.screen.panels})
+        term = page.choice("term", "Explain the row for", {term: term for term in page.screen.panels})
         row = next(row for row in study.rows if row.term == term)
         sets = [listed(names) for names in row.minimal_sets if names]
         page.html(graph_screen.verdict(row, study))

@@ -37,9 +37,11 @@ export default function (element, chart, things, large) {
   const spec = compiled.get(key) ?? { autosize: { type: "fit", contains: "padding" }, width: 1, ...things[number] };
   const options = { actions: false, renderer: "canvas", patch: withData, ...(!compiled.has(key) && { config }) };
   const drawn = vegaEmbed(element.appendChild(document.createElement("div")), spec, options);
-  let width = things[number].autosize && element.clientWidth; // a chart that fits itself to its legend needs a second pass
+  let width = element.clientWidth;
   const observer = new ResizeObserver(async () => {
-    if (element.clientWidth && element.clientWidth !== width) (await drawn).view.width((width = element.clientWidth)).resize().runAsync();
+    const { view } = await drawn;
+    if (element.clientWidth && element.clientWidth !== width) await view.width((width = element.clientWidth)).runAsync();
+    view.resize().runAsync(); // a legend may have wrapped to fit
   });
   observer.observe(element);
   return async () => {

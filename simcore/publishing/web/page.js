@@ -15,11 +15,11 @@ export default async function ({ controls, live, keys, questions, chart, region,
   const usual = { ...lesson.start, step: "0", shown: false, lecture: false, show: "" };
   const allowed = { step: ["0", ...path.map(({ step }) => step)], shown: [true, false], lecture: [true, false] };
   allowed.show = ["", ...(allowed.tab = tabs.map(({ name }) => name))];
-  allowed.glossary = Object.keys(glossary);
   for (const [read] of [...lesson.introduction, ...tabs.flatMap(({ variants }) => variants)]) {
     for (const [name, value] of Object.entries(read)) (allowed[name] ??= []).push(value);
   }
-  const link = address({ ...allowed, ...lesson.ranges });
+  Object.assign(allowed, lesson.ranges);
+  const link = address({ ...allowed, glossary: Object.keys(glossary) });
 
   let view, own, finished, resting;
   let scene = 0; // a new one makes the controls take the view's values
@@ -64,7 +64,7 @@ export default async function ({ controls, live, keys, questions, chart, region,
     fill("tab", staged ? staged.variants : whole ? tabs.find(({ name }) => name === view.tab).variants : []);
     keys({ parentElement: document.body, data: { hasPath: path.length > 0, onPath: Boolean(step), lecture: view.lecture }, setStateValue: pressed });
     const implied = { ...usual, ...step?.values };
-    link.write(pick(view, Object.keys(view).filter((name) => name in allowed | name in lesson.ranges && name !== "glossary" && view[name] !== implied[name])));
+    link.write(pick(view, Object.keys(allowed).filter((name) => view[name] !== implied[name])));
   }
 
   function change(values) {
