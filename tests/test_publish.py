@@ -32,7 +32,7 @@ def test_a_part_is_recorded_once_for_each_combination_of_what_it_reads():
         (
             "table2",
             {"seed": 5, "level": 0.8},
-            [{"n": 50}, {"n": 2500, "confounded": True, "reveal": True, "term": "J"}],
+            [{"n": 50}, {"n": 250, "confounded": True, "reveal": True, "term": "J"}],
         ),
         ("double-robust", {"bound": 0.1}, [{"n": 20}, {"n": 5000, "outcome_wrong": True, "all_methods": True}]),
         ("your-graph", {"example": "m-bias"}, [{"n": 100}]),

@@ -28,6 +28,7 @@
   for (const tab of all("[role=tab]")) {
     tab.click();
     await drawn();
+    while (!document.getElementById("tab").textContent) await rest(20);
     seen.tabs[tab.value] = document.getElementById("tab").textContent.length;
     check(tab.value);
   }
