@@ -64,6 +64,10 @@ def test_every_set_of_ticks_is_read_back_however_it_is_joined(options):
             assert {answers.chosen_in(text, options) for text in typed if text} == {frozenset(chosen)}
 
 
+def test_none_names_an_option_that_says_so():
+    assert answers.is_right("none", Pick(["All three", "None of them"], "None of them"))
+
+
 def test_a_variable_called_c_is_never_taken_for_the_third_option():
     assert answers.chosen_in("c", ["C", "Z", "W"]) == {"C"}
     assert answers.chosen_in("c", ["X", "Z", "W"]) == {"W"}

@@ -322,6 +322,8 @@ def test_formulas_and_terminal_codes_stay_text(publish, capsys, shape):
     [
         ("007\ns2\n\ns2\n", ["", ""]),
         ("Epidemiology 101, spring\n\n007\ns2", ["", ""]),
+        ("sep=,\n007\ns2", ["", ""]),
+        ("id,name,HW1\n007,Zoë Ng,5\ns2,Bo,6", ["Zoë Ng", "Bo"]),
         ("Student ID\n007\ns2", ["", ""]),
         ("1,Zoë Ng,007\n2,Bo,s2", ["Zoë Ng", "Bo"]),
         ("007;Ng, Zoë\ns2;Li, Bo", ["Ng, Zoë", "Li, Bo"]),

@@ -8,7 +8,9 @@ from playwright.sync_api import expect
 
 from simcore.render.html import asset, component
 from simcore.teaching import catalogue
-from simcore.teaching.homework import assignment, ids, practice, sheet
+from simcore.teaching.homework import answers, assignment, ids, practice, sheet
+from simcore.teaching.homework.question import Number
+from tests.harness import settle
 from tests.homework import IDS, LESSON, MARKUP, NUMBERS, worked_out
 from tests.support import run_command
 
@@ -135,3 +137,27 @@ def test_an_assignment_is_published_answered_reloaded_handed_in_and_marked(page,
         book = json.loads(run_command(capsys, "mark", "sums", tmp_path / responses, "--format", "json")[1])
         assert [(row["name"], row["total"]) for row in book] == [("Ann", 2), ("Bo", 3), ("Cy", None)]
         assert book[0]["q1_answer"] == MARKUP
+
+
+def test_the_dashboard_keeps_an_answer_through_a_hasty_click_a_rerun_and_a_reload(server, visit):
+    page = visit(f"{server.url}/table2?tab=exercises")
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.get_by_label("Your student id").fill("s1234567")
+    questions = practice.sheets(catalogue.find("table2"))("s1234567")
+    place = next(i for i, each in enumerate(questions) if isinstance(each.key, Number))
+    form = page.locator(".question").nth(place)
+    form.get_by_role("textbox").fill(answers.right_answer(questions[place].key))
+    form.get_by_role("button").click()
+    for move in (
+        page.get_by_role("checkbox").first.click,
+        page.get_by_role("tab", name="Why").click,
+        page.get_by_role("tab", name="Exercises").click,
+    ):
+        move()
+        settle(page)
+    expect(form.get_by_text("Right.", exact=True)).to_be_visible()
+    page.reload()
+    expect(form.get_by_text("Right.", exact=True)).to_be_visible()
+    assert sent
+    assert "s1234567" not in f"{page.url} {sent}"

@@ -80,10 +80,10 @@ def _by_code(place: str, codes: Sequence[str], secret: str | None) -> Against:
     for code in codes:
         if (path := key_file.place_of(name, code)).exists():
             return _stored(key_file.load(path), path)
-    if secret is not None or secret_file().exists():
-        made = _made_again(catalogue.one_at(place), kept(name) if secret is None else Secret(secret, name))
-        if made.code in codes:
-            return made
+        if code == codes[0] and (secret is not None or secret_file().exists()):
+            made = _made_again(catalogue.one_at(place), kept(name) if secret is None else Secret(secret, name))
+            if made.code in codes:
+                return made
     raise InputError(
         f"The hand-in files are for assignment {codes[0]}, and {name} has no stored key with that code. Check the "
         "lesson. Then give the key with --key, or else its --secret and the lesson as it was when it was published."

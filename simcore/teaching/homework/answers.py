@@ -43,8 +43,8 @@ def letters(options: Sequence[str]) -> list[str]:
     return found if len(found) == len(options) and not {*found} & {_plain(each).upper() for each in options} else []
 
 
-def chosen_in(typed: str, options: Sequence[str]) -> frozenset[str]:
-    """The options that some text names, by their letters or their words."""
+def chosen_in(typed: str, options: Sequence[str], one: bool = False) -> frozenset[str]:
+    """The options that some text names, by letters or words. Where `one` is asked for, "none" may name an option."""
     text, lettered = _plain(typed), dict(zip(letters(options), options, strict=False))
     names = lettered | {_plain(option): option for option in options}
     exact = len({name.lower() for name in names}) < len(names)  # letter case counts only between an x and an X
@@ -53,7 +53,7 @@ def chosen_in(typed: str, options: Sequence[str]) -> frozenset[str]:
     if text in names:
         return frozenset([names[text]])
     if NOTHING.fullmatch(text.lower()):
-        return frozenset()
+        return frozenset(option for option in options if one and NOTHING.fullmatch(_plain(option).lower()))
     if text and {*text.upper()} <= {*lettered} and len({*text}) == len(text):
         return frozenset(lettered[letter] for letter in text.upper())
     any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -72,7 +72,7 @@ def is_right(typed: str, key: Key, decimal_comma: bool = False) -> bool:
     if isinstance(key, Number):
         value = number_in(typed, decimal_comma)
         return any(abs(value - right) <= key.tolerance + SLACK for right in key.right)
-    chosen = chosen_in(typed, key.options)
+    chosen = chosen_in(typed, key.options, one=isinstance(key, Pick))
     if isinstance(key, Ticks):
         return chosen in key.right
     if len(chosen) != 1:

@@ -82,8 +82,10 @@ def _like_an_id(cell: str) -> bool:
 
 
 def _is_header(cells: list[str]) -> bool:
-    named = any(id_rank(cell) or WHOLE_NAME.fullmatch(heading(cell)) for cell in cells)
-    return named and not any(map(_like_an_id, cells))
+    """The word Student may also be someone's role, and a heading such as HW1 looks like an id."""
+    words = [cell for cell in cells if not _like_an_id(cell)]
+    named = any(WHOLE_NAME.fullmatch(heading(cell)) for cell in words)
+    return any(id_rank(cell) > 1 for cell in words) or (named and words == cells)
 
 
 def _headed(header: list[str], rows: list[Row]) -> tuple[int, list[int]]:

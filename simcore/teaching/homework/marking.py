@@ -72,7 +72,7 @@ def _loose_ends(entries: Sequence[Entry]) -> Iterator[str]:
                 unread.append(f"{who}, question {number}: {quote(each.typed)}, {each.unread}")
     yield from _section("Repeated", repeated)
     yield from _section("Unknown", unknown)
-    yield from _section("Not marked, being for another assignment", others)
+    yield from _section("Not marked, being for another assignment, which needs its own --key", others)
     yield from _section("Answers that could not be read, and got 0", unread)
 
 

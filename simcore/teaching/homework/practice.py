@@ -43,11 +43,16 @@ def sheets(lesson: Lesson) -> Callable[[str], list[Question]]:
 def answer_key(lesson: Lesson, students: Sequence[str]) -> pd.DataFrame:
     sheet_of = sheets(lesson)
     rows = [
-        (student, number, answers.right_answer(each.key), getattr(each.key, "tolerance", None), _in_full(each))
+        (student, number, answers.right_answer(each.key), _tolerance(each), _in_full(each))
         for student in students
         for number, each in enumerate(sheet_of(student), 1)
     ]
-    return pd.DataFrame(rows, columns=["seed", "exercise", "answer", "tolerance", "question"])
+    table = pd.DataFrame(rows, columns=["seed", "exercise", "answer", "tolerance", "question"])
+    return table.assign(**{name: table[name].map(ids.printable) for name in ("seed", "answer", "question")})
+
+
+def _tolerance(question: Question) -> float | None:
+    return float(question.key.tolerance) if isinstance(question.key, Number) else None
 
 
 def _in_full(question: Question) -> str:

@@ -72,7 +72,7 @@ def table_in(content: bytes, name: str, is_header: Callable[[list[str]], bool]) 
     rows: list[Row] = []
     try:
         for cells in source:
-            if "".join(cells).strip():
+            if "".join(cells).strip() and not (line == 1 and cells[0].startswith("sep=")):  # a hint to Excel
                 rows.append((line, [cell.strip() for cell in cells]))
             line = source.line_num + 1
             if len(rows) > MOST_ROWS or len(cells) > MOST_COLUMNS:
