@@ -82,12 +82,19 @@ def test_the_path_keeps_the_students_seed_and_gives_their_settings_back():
     assert dict(page.query_params) == address
 
 
-@pytest.mark.parametrize("tab", ["dataset", "why", "error", "published", "numbers", "exercises", "take"])
+@pytest.mark.parametrize("tab", ["dataset", "why", "error", "published", "numbers", "take"])
 def test_lecture_mode_shows_any_tab_with_the_live_controls_and_nothing_else(tab):
     staged, whole = open_page("table2", n=100, lecture="true", show=tab), open_page("table2", n=100, tab=tab)
     assert not staged.tabs
     assert [each.value for each in staged.markdown] == [each.value for each in whole.markdown] != []
     assert "first-scores" not in str([each.proto.id for each in staged.get("bidi_component")])
+
+
+@pytest.mark.slow
+def test_lecture_mode_shows_the_exercises_alone():
+    staged = open_page("table2", n=100, lecture="true", show="exercises")
+    parts = str([each.proto.id for each in staged.get("bidi_component")])
+    assert ("table2.sheet" in parts, "first-scores" in parts) == (True, False)
 
 
 def test_one_visitors_wait_for_a_screen_does_not_hold_up_anothers(monkeypatch):
