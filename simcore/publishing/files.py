@@ -15,7 +15,7 @@ from simcore.graphs.diagram import Diagram
 from simcore.graphs.writer import write_graph
 from simcore.publishing import assets
 from simcore.publishing.contents import contents
-from simcore.render.html import asset, macros
+from simcore.render.html import asset, document, macros
 from simcore.teaching import catalogue
 from simcore.teaching.lesson import Lesson, Values
 from simcore.teaching.screen import thumbnail
@@ -34,19 +34,19 @@ def one_file(lesson: Lesson, values: Values, panels: Sequence[str] = ()) -> str:
     with ThreadPoolExecutor(1) as beside:  # the first time, bundling Vega takes as long as the lesson
         script = beside.submit(assets.script)
         body = _body(lesson, values, panels)
-    return str(TEMPLATE.document(lesson.title, [Markup(assets.style()), Markup(script.result())], False, body))
+    return str(document(lesson.title, body, Markup(assets.style()), Markup(script.result())))
 
 
 def site(lessons: Sequence[Lesson]) -> dict[str, str]:
     """Each file by its path. Every link is relative, so that the folder works from anywhere."""
     files = {"assets/nuisance-lab.css": assets.style(), "assets/nuisance-lab.js": assets.script()}
-    shared = [f"{path}?{hashlib.sha256(text.encode()).hexdigest()[:8]}" for path, text in files.items()]
+    style, script = [f"{path}?{hashlib.sha256(text.encode()).hexdigest()[:8]}" for path, text in files.items()]
     links = [(lesson.title, f"{quote(lesson.name)}.html") for lesson in lessons]
     for i, lesson in enumerate(lessons):
         body = _body(lesson, {}, links=links[i : i + 2])
-        files[f"{lesson.name}.html"] = TEMPLATE.document(lesson.title, shared, True, body)
+        files[f"{lesson.name}.html"] = document(lesson.title, body, style, script, linked=True)
     cards = [(lesson, address, thumbnail(lesson)) for lesson, (_, address) in zip(lessons, links, strict=True)]
-    return files | {"index.html": TEMPLATE.document(SITE_TITLE, shared, True, TEMPLATE.index(SITE_TITLE, cards), False)}
+    return files | {"index.html": document(SITE_TITLE, TEMPLATE.index(SITE_TITLE, cards), style, linked=True)}
 
 
 def save(files: Mapping[Path, str]) -> None:

@@ -36,3 +36,4 @@ def component(path: str) -> str:
 
 
 PARTS = macros("render/templates/parts.html")
+document = macros("render/templates/document.html").document

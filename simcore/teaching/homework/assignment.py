@@ -8,7 +8,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from simcore.render.html import asset, component, macros
+from simcore.render.html import asset, component, document, macros
 from simcore.teaching.homework import ids, key_file, sheet
 from simcore.teaching.homework.answers import Key
 from simcore.teaching.homework.class_list import read_class_list
@@ -19,6 +19,7 @@ from simcore.teaching.wording import counted
 
 PROBES = 10  # sheets of nobody's, which stand for the questions in the code, so that it does not depend on the class
 CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+TEMPLATE = macros("render/templates/assignment.html")
 STYLES = ("lesson", "questions", "assignment")
 
 
@@ -80,5 +81,5 @@ def _page(lesson: Lesson, code: str, sheets: Mapping[str, Sequence[Question]]) -
     variants = ([sheet.asked(by_hash[each][place]) for each in order] for place in range(len(lesson.exercises)))
     data = base64.b64encode(sheet.packed(lesson, variants, code=code, students=order)).decode()
     style = Markup("".join(asset(f"render/web/{name}.css") for name in STYLES))
-    script = Markup(component("render/web/questions.js"))
-    return str(macros("render/templates/assignment.html").page(lesson.title, code, style, script, data))
+    script = TEMPLATE.start(Markup(component("render/web/questions.js")), data)
+    return str(document(f"{lesson.title}: assignment", TEMPLATE.body(lesson.title, code), style, script))
