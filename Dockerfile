@@ -25,8 +25,10 @@ FROM base
 COPY --from=build /opt/venv /opt/venv
 COPY --from=build /runtime /opt/stan
 # Any user id can write to /data.
-RUN useradd --uid 10001 --no-create-home lab && install -d -m 1777 /data
+RUN useradd --uid 10001 --no-create-home lab && install -d -m 1777 /data && install -d /lessons
 ENV HOME=/tmp NUISANCE_LAB_HOME=/data NUISANCE_LAB_CONTAINER=1 STREAMLIT_SERVER_HEADLESS=true
+# Lesson files that are mounted here are served.
+ENV NUISANCE_LAB_LESSONS=/lessons
 USER 10001
 VOLUME /data
 EXPOSE 8501

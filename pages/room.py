@@ -7,7 +7,7 @@ from simcore.ui import room_host
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.host import is_host, seat
 from simcore.ui.host_widgets import host_key_box, offer_own_tab
-from simcore.ui.widgets import chart
+from simcore.ui.widgets import chart, literal
 
 room = Room()
 stamp, current = room.stamp(), room.current()
@@ -23,8 +23,8 @@ def follow() -> None:
 def projector(round_: Round, rounds: list[Round]) -> None:
     follow()
     draws = room.draws(round_.id)
-    st.markdown(f"#### {words.tally(round_, draws)}", anchors=False)
-    st.markdown(words.the_truth(round_.plan))
+    st.markdown(f"#### {words.tally(round_, draws, literal)}", anchors=False)
+    st.markdown(literal(words.the_truth(round_.plan)))
     if any(draw.result for draw in draws):
         chart(room_spec(round_.revealed), "One interval for each student.", room=words.chart_data(round_, draws))
     if not round_.revealed:
@@ -49,7 +49,9 @@ def empty_stage() -> None:
 def host() -> None:
     rounds = room.rounds()
     plans = [each.plan for each in rounds]
-    st.title(f"Round {current.id}: {words.describe(current.plan, plans)}" if current else "The room", anchor=False)
+    st.title(
+        f"Round {current.id}: {literal(words.describe(current.plan, plans))}" if current else "The room", anchor=False
+    )
     stage, door = st.columns([3, 1], gap="medium")
     with door:
         room_host.invitation(room)
@@ -68,11 +70,11 @@ def predict(round_: Round, expects_hit: bool) -> None:
 
 
 def ask(round_: Round, nickname: str) -> None:
-    st.markdown(f"{words.describe(round_.plan)}. You get one dataset, as in a real study. First, predict.")
+    st.markdown(f"{literal(words.describe(round_.plan))}. You get one dataset, as in a real study. First, predict.")
     with st.form(f"predict-{round_.id}", border=False, enter_to_submit=False):
         st.text_input("Nickname (optional)", nickname, NICKNAME.longest, key="room.nickname", width=320)
-        st.subheader(words.question(round_.plan), anchor=False)
-        st.markdown(words.the_truth(round_.plan))
+        st.subheader(literal(words.question(round_.plan)), anchor=False)
+        st.markdown(literal(words.the_truth(round_.plan)))
         with st.container(horizontal=True):
             for label, expects_hit in (("Yes, it will", True), ("No, it will miss", False)):
                 st.form_submit_button(
@@ -81,9 +83,9 @@ def ask(round_: Round, nickname: str) -> None:
 
 
 def own_result(round_: Round, draw: Draw) -> None:
-    st.markdown(f"{words.describe(round_.plan)}.")
+    st.markdown(f"{literal(words.describe(round_.plan))}.")
     st.html(words.own_table(round_, draw))
-    st.caption(words.the_truth(round_.plan))
+    st.caption(literal(words.the_truth(round_.plan)))
 
 
 def student() -> None:
@@ -95,13 +97,14 @@ def student() -> None:
     elif played and played[0][0].id == current.id:
         round_, draw = played.pop(0)
         own_result(round_, draw)
-        st.markdown(words.own_verdict(round_, draw))
+        st.markdown(words.own_verdict(round_, draw, literal))
     elif current.revealed:
         st.markdown("The truth for this round is out. This page will change when the next one opens.")
     else:
         ask(current, played[0][1].nickname if played else "")
     for round_, draw in played:
-        st.markdown(f"**Round {round_.id}** ({words.describe(round_.plan)}). {words.own_verdict(round_, draw)}")
+        about, verdict = literal(words.describe(round_.plan)), words.own_verdict(round_, draw, literal)
+        st.markdown(f"**Round {round_.id}** ({about}). {verdict}")
         with st.expander(f"Your table from round {round_.id}"):
             own_result(round_, draw)
     st.fragment(follow, run_every=3)()

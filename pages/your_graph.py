@@ -5,12 +5,11 @@ import streamlit as st
 from simcore.lessons.your_graph.board import board, is_large
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.lessons.your_graph.lesson import LESSON
-from simcore.lessons.your_graph.widgets import workbench
+from simcore.lessons.your_graph.widgets import GraphPage, workbench
 from simcore.teaching import first_screen
 from simcore.teaching.lesson import SIZES
 from simcore.teaching.page import Tab
 from simcore.ui.graph_editor import GraphEditor
-from simcore.ui.lesson_page import LessonPage
 from simcore.ui.settings import control
 from simcore.ui.widgets import prose
 from simcore.ui.work import compute
@@ -27,7 +26,7 @@ def simulation() -> None:
     first_screen.draw(page, picture=False)
 
 
-page = LessonPage(LESSON, {"simulation": Tab("The simulation", lambda _: simulation(), live=False)})
+page = GraphPage(LESSON, {"simulation": Tab("The simulation", lambda _: simulation(), live=False)})
 view = page.view
 editor = GraphEditor(view, GALLERY)
 extra_stop = 0 if view["n"] in SIZES else view["n"]

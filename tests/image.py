@@ -53,8 +53,9 @@ def build_with_buildah() -> None:
 
 
 @contextmanager
-def built(port: int) -> Iterator[tuple[list[str], list[str], list[str]]]:
+def built(port: int, lessons: Path) -> Iterator[tuple[list[str], list[str], list[str]]]:
     """Three commands: to run a program in the image, to act as `docker run IMAGE`, and to check that one's health."""
+    mount = ["-v", f"{lessons}:/lessons:ro"]
     if succeeds("docker", "info"):
         subprocess.run(["docker", "build", "-t", IMAGE, harness.ROOT], check=True)
         run = ["docker", "run", "--rm", "--user", ANY_USER]
@@ -62,7 +63,7 @@ def built(port: int) -> Iterator[tuple[list[str], list[str], list[str]]]:
         _, *check = json.loads(output("docker", "inspect", IMAGE))[0]["Config"]["Healthcheck"]["Test"]
         yield (
             [*run, "--entrypoint=", IMAGE],
-            [*run, "--name", name, "-p", f"127.0.0.1:{port}:{port}", IMAGE],
+            [*run, "--name", name, *mount, "-p", f"127.0.0.1:{port}:{port}", IMAGE],
             ["docker", "exec", name, *check],
         )
     else:
@@ -73,7 +74,7 @@ def built(port: int) -> Iterator[tuple[list[str], list[str], list[str]]]:
         )
         container = output(*BUILDAH, "from", "--pull-never", IMAGE)
         try:
-            run = [*BUILDAH, "run", "--isolation", "chroot", "--user", ANY_USER, container, "--"]
+            run = [*BUILDAH, "run", "--isolation", "chroot", "--user", ANY_USER, *mount, container, "--"]
             yield run, [*run, *config["Entrypoint"]], [*run, *config["Healthcheck"]["Test"][1:]]
         finally:
             output(*BUILDAH, "rm", container)
@@ -86,6 +87,8 @@ def use(server: harness.Server) -> None:
             "request", lambda r: None if r.url.startswith((server.url, "blob:", "data:")) else outside.append(r.url)
         )
         harness.open_every_page(page, server.url)
+        page.goto(f"{server.url}/coffee")
+        expect(page.locator(".nl-told")).to_contain_text("A survey finds", timeout=60_000)
         page.goto(f"{server.url}/exact-study?choice=brought&replicates=5")
         page.get_by_role("button", name="Start").click()
         expect(page.get_by_text("Finished: 10 fits")).to_be_visible(timeout=120_000)
@@ -96,9 +99,21 @@ def use(server: harness.Server) -> None:
         assert not outside, outside
 
 
+def lessons_in(folder: Path) -> Path:
+    """A folder with one lesson file, which any user can read."""
+    (lessons := folder / "lessons").mkdir()
+    shutil.copy(harness.ROOT / "tests" / "stored" / "lesson-1.md", lessons / "coffee.md")
+    lessons.chmod(0o755)
+    (lessons / "coffee.md").chmod(0o644)
+    return lessons
+
+
 def main() -> None:
     port = harness.free_port()
-    with built(port) as (run, start, health_check), tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        built(port, lessons_in(Path(folder))) as (run, start, health_check),
+    ):
         assert not output(
             *run, "find", "/usr/bin", "/opt", "-name", "*g++", "-o", "-name", "cc1plus", "-o", "-name", "stanc"
         )

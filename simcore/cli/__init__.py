@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import click
 
-from simcore.cli.dashboard import serve
+from simcore.cli.dashboard import serve, use_lessons
 from simcore.cli.homework import exercises, mark
+from simcore.cli.new_lesson import new_lesson
 from simcore.cli.publish import publish
 from simcore.core.inputs import InputError
 from simcore.teaching import catalogue
@@ -17,10 +18,13 @@ from simcore.teaching.command import StudyCommand
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--port", metavar="P", help="The dashboard's port.  [default: 8501, or the next free one]")
 @click.option("--address", metavar="A", help="The address to listen on.  [default: 127.0.0.1; in the image, 0.0.0.0]")
+@click.option("--lessons", metavar="FOLDER", help="A folder of lesson files, to have beside our lessons.")
 @click.version_option(package_name="nuisance-lab")
 @click.pass_context
-def command(context: click.Context, port: str | None, address: str | None) -> None:
+def command(context: click.Context, port: str | None, address: str | None, lessons: str | None) -> None:
     """See why causal estimates fail. With no command, start the dashboard."""
+    if lessons is not None:
+        use_lessons(lessons)
     if context.invoked_subcommand is None:
         serve(address, port)
 
@@ -37,6 +41,7 @@ def _commands_of(folder: str) -> list[click.Command]:
     return [StudyCommand(lesson.name, lambda: lesson.study, f"{lesson.title}.\n\n{lesson.story}")] if lesson else []
 
 
+command.add_command(new_lesson)
 command.add_command(publish)
 for folder in catalogue.folders():
     for each in _commands_of(folder):

@@ -4,16 +4,28 @@ import errno
 import os
 import socket
 import sys
+from pathlib import Path
 
 from simcore.core.inputs import InputError, Whole, quote
 from simcore.runtime.access import Access
 from simcore.runtime.folders import DASHBOARD, in_container
+from simcore.teaching.catalogue import SERVED
 
 USUAL_PORTS = range(8501, 8601)
 WILDCARDS, LOOPBACKS = ("0.0.0.0", "::"), ("127.0.0.1", "::1")
 
 
+def use_lessons(place: str) -> None:
+    """For this process, and for those that it starts."""
+    folder = Path(place).expanduser()
+    if not place or not folder.is_dir():
+        raise InputError(f"{quote(place)} is not a folder. Name the one that holds your lesson files.")
+    os.environ[SERVED] = str(folder.absolute())
+
+
 def serve(address: str | None, port: str | None) -> None:
+    if place := os.environ.get(SERVED):
+        use_lessons(place)
     if address is None:
         address = "0.0.0.0" if in_container() else "127.0.0.1"  # a published port cannot reach a container's loopback
     chosen = _free_port(address, USUAL_PORTS if port is None else [Whole("the port", 1, 65535)(port)])

@@ -7,10 +7,12 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
+import pandas as pd
+
 from simcore.core.inputs import Choice
 from simcore.runtime.database import has_types
 from simcore.studies.performance import Estimates
-from simcore.studies.study import Study
+from simcore.studies.study import Study, joined
 from simcore.teaching import catalogue
 from simcore.teaching.lesson import Lesson, Values
 
@@ -31,6 +33,7 @@ class Plan:
     focus: str  # the term or estimator that students predict
     truth: dict[str, float]
     expected_coverage: dict[str, float]  # NaN without a theory
+    source: str = ""  # a lesson file's text, which may since have been edited or removed
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -50,9 +53,12 @@ class Plan:
             raise ValueError("The plan's parts do not agree.")
         return plan
 
-    @property
+    def as_json(self) -> str:
+        return json.dumps({name: value for name, value in asdict(self).items() if name != "source" or value})
+
+    @cached_property
     def taught(self) -> Lesson:
-        return catalogue.find(self.lesson)
+        return catalogue.find(self.lesson, self.source)
 
     @cached_property
     def study(self) -> Any:
@@ -67,6 +73,8 @@ class Plan:
 
     def repeats(self, other: "Plan") -> bool:
         """Whether the two differ only in their seeds."""
+        if (self.lesson, self.source) != (other.lesson, other.source):
+            return False
         same_study = replace(self.study, seed=0) == replace(other.study, seed=0)
         return same_study and (self.scenario, self.focus) == (other.scenario, other.focus)
 
@@ -100,7 +108,8 @@ def plan_for(lesson: Lesson, values: Values, focus: str) -> Plan:
     study = lesson.narrowed(lesson.study_for(values), values)
     scenario = {box.key: lesson.keys(values)[box.key] for box in lesson.boxes if box.key}
     estimates = _simulated(study).where(**lesson.keys(values))
-    names, cells = estimates.keys[lesson.panel].tolist(), lesson.cells(study.summary(), values)
+    summary = pd.DataFrame(joined(dict(_simulated(study).keys), study.theory(), study.KEYS))
+    names, cells = estimates.keys[lesson.panel].tolist(), lesson.cells(summary, values)
     return Plan(
         lesson.name,
         asdict(study),
@@ -108,4 +117,5 @@ def plan_for(lesson: Lesson, values: Values, focus: str) -> Plan:
         Choice("the round's panel", names)(focus),
         dict(zip(names, estimates.values["truth"][:, 0].tolist(), strict=True)),
         {name: float(cells.loc[name].get("expected_coverage", math.nan)) for name in names},
+        lesson.source,
     )

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from simcore.core.inputs import InputError, Text, quote
@@ -104,7 +104,7 @@ class Room:
                     raise InputError(f"Round {last} had just been opened, so no other was.")
                 if current and not current.revealed and plan.repeats(current.plan) and not _draws(db, current)[0]:
                     raise InputError(f"Round {last} is already open with these settings.")
-            db.execute("INSERT INTO rounds VALUES (NULL, ?, ?, 0)", [json.dumps(asdict(plan)), time.time()])
+            db.execute("INSERT INTO rounds VALUES (NULL, ?, ?, 0)", [plan.as_json(), time.time()])
 
     def reveal(self, *round_ids: int) -> None:
         with self.database.open(write=True) as db:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -33,7 +33,8 @@ def describe(plan: Plan, among: Iterable[Plan] = ()) -> str:
     The seed stays secret.
     """
     lesson, study = plan.taught, plan.study
-    peers = [lesson.study_for(lesson.defaults), *(each.study for each in among if each.lesson == plan.lesson)]
+    alike = (each.study for each in among if (each.lesson, each.source) == (plan.lesson, plan.source))
+    peers = [lesson.study_for(lesson.defaults), *alike]
     unusual = study.changes_from(*peers, apart_from=(*lesson.live, "replicates", "seed"))
     return ", ".join([lesson.menu or lesson.title, lesson.where(study, plan.values), *unusual])
 
@@ -77,8 +78,9 @@ def own_table(round_: Round, draw: Draw) -> str:
     return markup.table(columns, f"Your {'table' if is_regression else 'estimates'} (draw {draw.number})", "paper")
 
 
-def own_verdict(round_: Round, draw: Draw) -> str:
-    name = label(round_.plan)
+def own_verdict(round_: Round, draw: Draw, literal: Callable[[str], str] = str) -> str:
+    """Markdown, in which `literal` keeps a name as text."""
+    name = literal(label(round_.plan))
     text = f"You predicted that your interval for {name} would {'contain' if draw.expects_hit else 'miss'} the truth."
     if not round_.revealed:
         return f"{text} Wait for the host to reveal it."
@@ -129,16 +131,17 @@ def chart_data(round_: Round, draws: list[Draw]) -> bytes:
     return pack(columns)
 
 
-def tally(round_: Round, draws: list[Draw]) -> str:
+def tally(round_: Round, draws: list[Draw], literal: Callable[[str], str] = str) -> str:
+    """Markdown, in which `literal` keeps a name as text."""
     plan, fitted = round_.plan, [draw for draw in draws if draw.result]
-    text = f"**{counted(len(fitted), 'interval')} for {label(plan)}.**"
+    text = f"**{counted(len(fitted), 'interval')} for {literal(label(plan))}.**"
     if failed := len(draws) - len(fitted):
         text += f" {counted(failed, 'more dataset')} could not be fitted."
     if fitted:
         text += f" {out_of([draw.expects_hit for draw in fitted])} predicted a hit."
     if fitted and round_.revealed:
         hits = out_of([_hit(plan, draw, plan.focus) for draw in fitted])
-        text += f" The truth is {number(plan.truth[plan.focus], 1)}, and **{hits} contained it**."
+        text += f" The truth is {markup.truth(plan.truth[plan.focus])}, and **{hits} contained it**."
         if not math.isnan(expected := plan.expected_coverage[plan.focus]):
             text += f" Large-sample theory expects {percent(expected)}."
     return text

@@ -68,8 +68,13 @@ def interval(lower: float, upper: float) -> str:
     return f"[{number(lower)}, {number(upper)}]"
 
 
-def against_truth(truth: float, hit: bool) -> str:
-    return f"{number(truth, 1)} {'● inside' if hit else '✕ missed'}"
+def truth(value: float) -> str:
+    """To one decimal if that says it all."""
+    return number(value, 1 if round(value, 1) == round(value, 9) else 3)
+
+
+def against_truth(value: float, hit: bool) -> str:
+    return f"{truth(value)} {'● inside' if hit else '✕ missed'}"
 
 
 def stars(p_value: float) -> str:

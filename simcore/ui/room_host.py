@@ -1,5 +1,6 @@
 """The host's side of the room: the join link, the next round, and past rounds."""
 
+from collections import Counter
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -21,6 +22,7 @@ from simcore.ui.http import base_path
 from simcore.ui.live import live
 from simcore.ui.settings import changes
 from simcore.ui.view import View, view_of
+from simcore.ui.widgets import literal
 
 FINDING_THE_ADDRESS = """
 Students need this computer's address on the room's network, which a container cannot find out for itself.
@@ -67,26 +69,30 @@ def _ask_for_address(room: Room) -> None:
 
 def _focus(lesson: Lesson, view: View) -> tuple[list[str], str]:
     """The panels that a round can ask about, and the usual one."""
-    panels = list(lesson.study_for(view.pick(*lesson.settings)).panels)
+    values = view.pick(*lesson.settings)
+    panels = list(lesson.narrowed(lesson.study_for(values), values).panels)
     return panels, next((panel for panel in panels if panel == lesson.focus), panels[0])
 
 
 def next_round(room: Room) -> None:
     """The controls are the lesson's own settings, so a round starts from whatever the class has just seen."""
     last = room.last_opened()
-    menu = {name: each.menu or each.title for name, each in catalogue.lessons().items() if each.focus is not None}
+    lessons = {name: each for name, each in catalogue.lessons().items() if each.focus is not None}
+    titles = Counter(each.menu or each.title for each in lessons.values())  # a menu finds a choice by its words
+    menu = {name: each.menu or each.title for name, each in lessons.items()}
+    menu = {name: title if titles[title] == 1 else name for name, title in menu.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
             "Lesson", menu, format_func=menu.__getitem__, key="room.lesson", width=190, persist_state="session"
         )
-        lesson = catalogue.find(name)
+        lesson = lessons[name]
         view, slider = view_of(name, lesson.settings), lesson.slider.setting
         stops, label = lesson.slider.having(view[slider]), lesson.settings[slider].label
         st.selectbox(label, stops, format_func="{:,}".format, width=140, **view.bind(slider))
         panels, usual = _focus(lesson, view)
-        st.selectbox("Predict for", panels, panels.index(usual), lesson.named, key=f"room.{name}", width=120)
+        st.selectbox("Predict for", panels, panels.index(usual), lesson.named, key=f"room.focus.{name}", width=120)
         for box in lesson.boxes:
-            st.checkbox(box.short, **view.bind(box.setting))
+            st.checkbox(literal(box.short), **view.bind(box.setting))
         open_round = attempt("open", host_only(lambda: room.open(_chosen_plan(), after=last)))
         st.button("Open a round", key=f"open-after-{last}", type="primary", on_click=open_round)
     unusual = [each for each in lesson.unusual(view.values) if each not in ("replicates", "seed")]
@@ -98,7 +104,7 @@ def _chosen_plan() -> Plan:
     """Read when the button is pressed, because a choice can arrive together with the click."""
     lesson = catalogue.find(st.session_state["room.lesson"])
     view = view_of(lesson.name, lesson.settings)
-    focus = st.session_state.get(f"room.{lesson.name}") or _focus(lesson, view)[1]
+    focus = st.session_state.get(f"room.focus.{lesson.name}") or _focus(lesson, view)[1]
     return plan_for(lesson, view.pick(*lesson.settings), focus)
 
 

@@ -14,7 +14,7 @@ def warm_up() -> None:
 
 
 def _compute_screens() -> None:
-    for lesson in catalogue.lessons().values():
+    for lesson in [*catalogue.built_in().values(), *filter(None, (file.lesson for file in catalogue.served()))]:
         for values in (lesson.opening, lesson.defaults):
             with suppress(Exception):  # the lesson's page will meet the same fault, and report it
                 study = lesson.study_for(values)

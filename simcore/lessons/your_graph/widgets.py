@@ -1,16 +1,37 @@
-"""The page's first screen: the graph's text, its picture and the verdicts."""
+"""The page's own widgets: the graph's text, its picture and the verdicts, and a lesson file to take away."""
 
 import streamlit as st
 
+from simcore.core.inputs import InputError
+from simcore.graphs.writer import write_graph
 from simcore.lessons.your_graph.board import Board
 from simcore.lessons.your_graph.gallery import story
 from simcore.render.html import PARTS
+from simcore.teaching.lesson_file.reader import check_graph
+from simcore.teaching.lesson_file.starter import starter
+from simcore.ui import work
+from simcore.ui.downloads import file_button
 from simcore.ui.graph_editor import GraphEditor
+from simcore.ui.lesson_page import LessonPage
 from simcore.ui.view import View
 from simcore.ui.widgets import notice
 
 INVITATION = "Paste a graph from dagitty, ggdag or DoWhy, or edit the picture. To share it, copy the address."
 LEGEND = "Square: adjusted. Dashed: hidden. 0/1: binary. Blue arrows: the row's effect. Orange: a biasing path."
+
+
+class GraphPage(LessonPage):
+    def offer_to_publish(self) -> None:
+        super().offer_to_publish()
+        label, about = "Make this a lesson", "A text file with this graph, tick boxes and a guided path, to edit."
+        with self.row():
+            try:
+                check_graph(self.study.diagram, write_graph(self.study.diagram))
+                file_button(label, "my-lesson.md", work.deferred(starter, self.study), "lesson", "text/markdown")
+            except InputError as error:
+                st.button(label, disabled=True)
+                about = str(error)
+            st.caption(about, width="content")
 
 
 def verdicts(editor: GraphEditor, board: Board) -> None:

@@ -1,6 +1,7 @@
 // A lesson's slider and tick boxes. Every move is published on <body>, where the charts and live.js listen.
 
 const STEP_MS = 450;
+const CROWDED = 72; // letters of labels that fit beside the slider, counting a box as six
 
 function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -14,6 +15,7 @@ function build(parent, { slider, boxes }) {
     label.append(text);
     return box;
   });
+  root.classList.toggle("crowded", root.textContent.length + 6 * root.boxes.length > CROWDED);
   root.readout = add(root, "span", { className: "size" });
   root.slider = add(root, "input", { type: "range", min: 0, ariaLabel: slider.label });
   root.play = add(root, "button", { type: "button" });
@@ -21,7 +23,9 @@ function build(parent, { slider, boxes }) {
 }
 
 export default function ({ parentElement, data, setStateValue }) {
-  const root = parentElement.querySelector(".nl-controls") ?? build(parentElement, data);
+  const [built, labels] = [parentElement.querySelector(".nl-controls"), JSON.stringify(data.boxes)];
+  if (built?.labels !== labels) built?.remove(); // a lesson file has been edited
+  const root = built?.labels === labels ? built : Object.assign(build(parentElement, data), { labels });
   const { slider, boxes, readout } = root;
   const { name, label, stops } = data.slider;
 

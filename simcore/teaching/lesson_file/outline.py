@@ -99,6 +99,7 @@ def outline(text: str) -> tuple[Block, dict[str, Block]]:
             raise mistake(line, f"The section {quote(name)} can have at most {SECTIONS[name][1]} headings with ###.")
         else:
             sections[name].items.append(block := Block(_title(line)))
+    top.text.insert(0, Line(first.number, ""))  # the story never goes on from the title
     _take_keys(top, TOP)
     for name, section in sections.items():
         no_text([line for line in section.text if not (name == "graph" and line.fence)], name)
@@ -192,5 +193,6 @@ def _goes_on(before: str, line: Line, between_keys: bool) -> bool:
     """Whether a line is the wrapped end of the one before it, and not text that lacks its blank line."""
     if not line.text or line.fence:
         return False
-    unfinished = not before.endswith((".", "?", "!")) and (line.text[0].islower() or line.text.endswith("?"))
+    ends_question = line.text.endswith("?") and "=" not in before and before.count(" ") > 2
+    unfinished = not before.endswith((".", "?", "!")) and (line.text[0].islower() or ends_question)
     return between_keys or line.text[0].isspace() or before.endswith((";", ",", "=")) or unfinished

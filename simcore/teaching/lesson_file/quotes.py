@@ -17,7 +17,8 @@ from simcore.teaching.lesson_file.study import ticks_at
 from simcore.teaching.wording import level_percent, listed, number, percent
 
 LONGEST_QUOTE = 400
-_PIECE = re.compile(r"\\.|```.*?```|`[^`\n]*`|\{(?P<quote>[^{}]*)\}|\[\[(?P<term>[^\[\]]*)\]\]|(?P<open>\{)", re.S)
+_AS_TYPED = r"\\.|```.*?```|`[^`\n]*`"  # an escaped character, or code
+_PIECE = re.compile(_AS_TYPED + r"|\{(?P<quote>[^{}]*)\}|\[\[(?P<term>[^\[\]]*)\]\]|(?P<open>\{)|(?P<image>!\[)", re.S)
 
 
 class Measure(NamedTuple):
@@ -143,7 +144,9 @@ def read_prose(
             with at(lines[bisect_right(ends, match.start())]):
                 if match.lastgroup == "open":
                     raise InputError("This { is never closed. For a plain brace, write \\{.")
-                if match.lastgroup == "quote":
+                if match.lastgroup == "image":  # it stays text, and does not become a link
+                    pieces.append(_as_text(match[0]))
+                elif match.lastgroup == "quote":
                     pieces.append(read_quote(match["quote"], stage, places, before))
                     length -= len(match[0]) - 5
                 else:

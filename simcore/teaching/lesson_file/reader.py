@@ -8,7 +8,6 @@ from textwrap import shorten
 from simcore.core.inputs import LEVEL, InputError, Real, Text, quote
 from simcore.core.settings import Setting
 from simcore.graphs.diagram import Diagram, Link, LinkKey
-from simcore.graphs.reader import read_graph
 from simcore.graphs.roles import names_in, reassigned
 from simcore.render import markdown
 from simcore.teaching import graph_screen
@@ -29,7 +28,7 @@ MOST_VARIABLES, MOST_ARROWS, MOST_BINARY = 30, 100, 6
 LONGEST_GRAPH, LONGEST_STORY, LONGEST_HEADLINE, LONGEST_CONCLUSION = 30_000, 20_000, 80, 240
 TITLE, QUESTION, SUMMARY = Text("The title", 100), Text("The question", 100), Text("The summary", 200)
 NOTE = Text("An exercise's note", 1000)
-LABEL, LONGEST_MENU = Text("A tick box's label", 60), 32
+LABEL, LONGEST_MENU = Text("A tick box's label", 50), 32
 USUAL_N, FEWEST_REPLICATES = 500, 100
 _ARROW = re.compile(r"(.+?)(<-+>|↔|[-–—]+>|→|<[-–—]+|←)(.+)")
 
@@ -115,25 +114,24 @@ def _graph(section: Block) -> str:
         raise mistake(section.heading, "This section needs one graph, between two lines of ```.")
     text = "\n".join(line.text for line in fenced[1:-1])
     with at(fenced[0]):
-        if len(text) > LONGEST_GRAPH:
-            raise InputError(f"A lesson's graph can have at most {LONGEST_GRAPH:,} characters.")
-        try:
-            diagram = parse(text)
-        except InputError:
-            diagram = read_graph("\n" * fenced[0].number + text)  # the same refusal, with the file's line
-        check_size(diagram)
+        _at_most(len(text), LONGEST_GRAPH, "characters")
+        graph = "\n" * fenced[0].number + text  # so that its messages have the file's line numbers
+        diagram = parse(graph)
+        check_graph(diagram, text)
         diagram.the("exposure"), diagram.the("outcome")
-    return text
+    return graph
 
 
-def check_size(diagram: Diagram) -> None:
-    for count, most, things in (
-        (len(diagram.variables), MOST_VARIABLES, "variables"),
-        (len(diagram.links), MOST_ARROWS, "arrows"),
-        (len(diagram.model.binary_nodes), MOST_BINARY, "binary variables"),
-    ):
-        if count > most:
-            raise InputError(f"A lesson's graph can have at most {most} {things}, and this has {count:,}.")
+def check_graph(diagram: Diagram, text: str) -> None:
+    _at_most(len(diagram.variables), MOST_VARIABLES, "variables")
+    _at_most(len(diagram.links), MOST_ARROWS, "arrows")
+    _at_most(len(diagram.model.binary_nodes), MOST_BINARY, "binary variables")
+    _at_most(len(text), LONGEST_GRAPH, "characters")
+
+
+def _at_most(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise InputError(f"A lesson's graph can have at most {most:,} {things}, and this has {count:,}.")
 
 
 def _stage(top: Block, section: Block, items: list[Block]) -> Stage:

@@ -25,20 +25,23 @@ from simcore.teaching.screen import Screen
 from simcore.teaching.wording import listed, percent, shortlist
 
 LONGEST_PATH = 70  # characters. The picture shows a longer one better
+ROOMY = 4  # panels
 Written = tuple[list[Position], Prose, Prose]  # where an author's conclusion stands, its headline and its text
 
 
 def score(cell: Cell, study: BoxedGraph) -> Score:
-    return graph_screen.score(cell, study.variants[ticks_at(vars(cell))])
+    """It names the truth only if that is not the usual one, and there is room. The conclusion always does."""
+    found = graph_screen.score(cell, study.variants[ticks_at(vars(cell))])
+    return found if study.against == "direct" and len(study.panels) <= ROOMY else found._replace(against="")
 
 
 def picture(boxes: int, study: BoxedGraph, cells: list[Cell]) -> LiveHtml:
     """It needs no cells. Positions come from the whole graph, so that a box moves nothing."""
     whole, pictures = pinned(study.whole, {}), {}
     size, exposure, outcome = picture_size(whole, 300), whole.the("exposure"), whole.the("outcome")
-    legend = "Square: adjusted. Orange: a biasing path."
+    legend = "Square: adjusted. Orange: biasing path."
     if any(link.beta is None for link in whole.links):
-        legend += " Coefficients made up."
+        legend += " Made-up weights."
     for ticks, variant in study.variants.items():
         path = variant.dag.verdict(exposure, outcome, variant.panels).path
         about = f"The causal graph. {f'The path {path} is open.' if path else 'No biasing path is open.'}"
