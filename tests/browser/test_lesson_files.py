@@ -16,8 +16,7 @@ from tests.lesson_files import COFFEE, MARKUP, largest, longest, marked_up
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lessons")
     texts = {"Кофе и сердце": COFFEE, "markup": marked_up(), "long": longest()}
-    texts |= {"large": largest(0), "direct": COFFEE.replace("- Level", "- Against: direct effect\n- Level")}
-    texts["direct"] = texts["direct"].replace("# Does coffee", "# Does tea")
+    texts |= {"large": largest(0), "four": longest().replace("[adjusted]", "")}
     for name, text in (texts | {"broken": COFFEE.replace("- Level", "- Levle")}).items():
         (folder / f"{name}.md").write_text(text, "utf-8")
     return folder
@@ -63,7 +62,14 @@ def test_an_edit_reaches_a_session_that_is_open_with_older_settings(server, fold
 
 @pytest.mark.parametrize(
     "address",
-    ["large", "direct", "long?box1=true", "long?step=1", "long?step=1&shown=true", "long?lecture=true&box1=true"],
+    [
+        "large",
+        "four?box1=true",
+        "long?box1=true",
+        "long?step=1",
+        "long?step=1&shown=true",
+        "long?lecture=true&box1=true",
+    ],
 )
 def test_the_longest_words_and_the_most_rows_fit_the_first_screen(server, visit, address):
     page = visit(f"{server.url}/{address}")

@@ -30,16 +30,16 @@ Written = tuple[list[Position], Prose, Prose]  # where an author's conclusion st
 
 
 def score(cell: Cell, study: BoxedGraph) -> Score:
-    """It names the truth only if that is not the usual one, and there is room. The conclusion always does."""
+    """It names the truth only where there is room. The conclusion's footnote always does."""
     found = graph_screen.score(cell, study.variants[ticks_at(vars(cell))])
-    return found if study.against == "direct" and len(study.panels) <= ROOMY else found._replace(against="")
+    return found if len(study.panels) <= ROOMY else found._replace(against="")
 
 
 def picture(boxes: int, study: BoxedGraph, cells: list[Cell]) -> LiveHtml:
     """It needs no cells. Positions come from the whole graph, so that a box moves nothing."""
     whole, pictures = pinned(study.whole, {}), {}
     size, exposure, outcome = picture_size(whole, 300), whole.the("exposure"), whole.the("outcome")
-    legend = "Square: adjusted. Orange: biasing path."
+    legend = "Square: adjusted. Orange: bias."
     if any(link.beta is None for link in whole.links):
         legend += " Made-up weights."
     for ticks, variant in study.variants.items():
