@@ -15,6 +15,7 @@ import pyarrow.csv
 
 PIECE = 50_000  # rows
 FORMULA = re.compile(r"^([=+\-@\t\r])")  # a spreadsheet would run a cell that starts so; an apostrophe keeps it text
+NEGATIVE = r"^-[0-9]*\.?[0-9]+$"  # which is only a number
 
 
 def arrow(columns: Mapping[str, Any]) -> pa.Table:
@@ -46,7 +47,8 @@ def as_csv(table: pd.DataFrame | pa.Table) -> Iterator[str]:
                 values = [text for text in column.unique().to_pylist() if text]
                 texts += values
                 if any(map(FORMULA.match, values)):
-                    piece[name] = pc.replace_substring_regex(column, FORMULA.pattern, r"'\1")
+                    guarded = pc.replace_substring_regex(column, FORMULA.pattern, r"'\1")
+                    piece[name] = pc.if_else(pc.match_substring_regex(column, NEGATIVE), column, guarded)
         names = [FORMULA.sub(r"'\1", name) for name in piece]
         quoting = "needed" if re.search('[,;"\r\n]', "".join(texts)) else "none"
         sink = io.BytesIO()
