@@ -1,12 +1,13 @@
 import streamlit as st
 
 from simcore.lessons.table2.lesson import LESSON as DEMONSTRATION
+from simcore.render.markdown import literal
 from simcore.teaching import catalogue
 from simcore.teaching.screen import first_screen, thumbnail
 from simcore.ui.live import live, live_controls
 from simcore.ui.shell import lesson_page, mistake_in
 from simcore.ui.view import view_of
-from simcore.ui.widgets import chart, literal, notice
+from simcore.ui.widgets import chart, notice
 from simcore.ui.work import compute
 
 st.title("Nuisance Lab: watch a causal estimate fail", anchor=False)

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from simcore.render.markdown import literal
 from simcore.room import words
 from simcore.room.chart import room_spec
 from simcore.room.store import NICKNAME, Draw, Room, Round
@@ -7,7 +8,7 @@ from simcore.ui import room_host
 from simcore.ui.actions import attempt, show_problem
 from simcore.ui.host import is_host, seat
 from simcore.ui.host_widgets import host_key_box, offer_own_tab
-from simcore.ui.widgets import chart, literal
+from simcore.ui.widgets import chart
 
 room = Room()
 stamp, current = room.stamp(), room.current()
@@ -23,7 +24,7 @@ def follow() -> None:
 def projector(round_: Round, rounds: list[Round]) -> None:
     follow()
     draws = room.draws(round_.id)
-    st.markdown(f"#### {words.tally(round_, draws, literal)}", anchors=False)
+    st.markdown(f"#### {words.tally(round_, draws)}", anchors=False)
     st.markdown(literal(words.the_truth(round_.plan)))
     if any(draw.result for draw in draws):
         chart(room_spec(round_.revealed), "One interval for each student.", room=words.chart_data(round_, draws))
@@ -97,13 +98,13 @@ def student() -> None:
     elif played and played[0][0].id == current.id:
         round_, draw = played.pop(0)
         own_result(round_, draw)
-        st.markdown(words.own_verdict(round_, draw, literal))
+        st.markdown(words.own_verdict(round_, draw))
     elif current.revealed:
         st.markdown("The truth for this round is out. This page will change when the next one opens.")
     else:
         ask(current, played[0][1].nickname if played else "")
     for round_, draw in played:
-        about, verdict = literal(words.describe(round_.plan)), words.own_verdict(round_, draw, literal)
+        about, verdict = literal(words.describe(round_.plan)), words.own_verdict(round_, draw)
         st.markdown(f"**Round {round_.id}** ({about}). {verdict}")
         with st.expander(f"Your table from round {round_.id}"):
             own_result(round_, draw)

@@ -99,7 +99,7 @@ def test_lecture_mode_shows_the_exercises_alone():
 
 def test_one_visitors_wait_for_a_screen_does_not_hold_up_anothers(monkeypatch):
     both_waiting = threading.Barrier(2, timeout=10)
-    monkeypatch.setattr(lesson_page, "compute", lambda *arguments, **options: both_waiting.wait())
+    monkeypatch.setattr(lesson_page.LessonPage, "compute", lambda *arguments, **options: both_waiting.wait())
     pages = [object.__new__(lesson_page.LessonPage) for _ in range(2)]
     for page in pages:
         vars(page).update(lesson=find("table2"), study=Table2(), _panels=(), _screen=None)

@@ -1,8 +1,12 @@
 """The command `publish`."""
 
-from collections.abc import Sequence
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -26,34 +30,48 @@ def publish(
     LESSON is a name, a lesson file, a folder of them, or `all`. One lesson takes the settings of its link, such as
     --seed 7 --n 2500.
     """
+    place, settings = _read(words)
+    if secret is not None and not class_list:
+        raise InputError("--secret is for an assignment. Give its students with --class.")
+    if class_list and (settings or graph):
+        raise InputError("An assignment takes no settings: each student's questions have their own.")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin on a core that we need
+
     from simcore.graphs.source import LARGEST_FILE, decode
     from simcore.publishing import files
     from simcore.teaching.homework import assignment
 
-    place, settings = _read(words)
     if graph:
         settings["graph"] = decode(graph.read(LARGEST_FILE + 1), graph.name)
-    if secret is not None and not class_list:
-        raise InputError("--secret is for an assignment. Give its students with --class.")
-    lessons, note = catalogue.all_at(place), ""
-    if place.lower() == "all" or (Path(place).is_dir() and place not in catalogue.lessons()):
+    note = ""
+    if catalogue.are_several(place):
         if settings or class_list:
             raise InputError("Settings and --class are for one lesson. Publish that lesson by itself.")
         if out.suffix.lower() in (".html", ".htm") or out.is_file():
             raise InputError(f"Several lessons make a site, so --out must be a folder, not {quote(str(out))}.")
-        files.save({out / path: text for path, text in files.site(lessons).items()})
+        with _other_cores() as start:
+            files.save({out / path: text for path, text in files.site(catalogue.all_at(place), start).items()})
         out /= "index.html"
     else:
-        (lesson,) = lessons
-        out = out if out.suffix and not out.is_dir() else out / f"{lesson.name}.html"
-        if class_list and settings:
-            raise InputError("An assignment takes no settings: each student's questions have their own.")
+        lesson = catalogue.one_at(place)
+        if out.is_dir() or not out.suffix:
+            out /= f"{lesson.name}{'-assignment' if class_list else ''}.html"
+        files.check_places([out])  # before an assignment's key is stored
         if class_list:
             html, note = assignment.publish(lesson, class_list, secret)
         else:
-            html = files.one_file(lesson, files.checked(lesson, settings))
+            values = files.checked(lesson, settings)
+            with _other_cores() as start:
+                html = files.one_file(lesson, values, start=start)
         files.save({out: html})
-    click.echo(f"Wrote {out}. {note}".strip(), err=True)
+    click.echo(f"Wrote {out}\n{note}".strip(), err=True)
+
+
+@contextmanager
+def _other_cores() -> Iterator[Callable[..., Callable[[], Any]]]:
+    """Until they are cached, the scripts and the questions take as long as the lesson. Ctrl-C is ours alone."""
+    with multiprocessing.Pool(2, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield lambda function, *arguments: pool.apply_async(function, arguments).get
 
 
 def _read(words: Sequence[str]) -> tuple[str, dict[str, str]]:

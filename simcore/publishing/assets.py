@@ -1,5 +1,7 @@
 """The style sheet and the script that every published page shares."""
 
+import subprocess
+import sys
 from importlib.metadata import version
 
 import pyarrow as pa
@@ -10,6 +12,7 @@ from simcore.runtime.cache import cached
 STYLES = ("render/web/lesson.css", "render/web/screen.css", "render/web/questions.css", "publishing/web/page.css")
 SHARED = ("controls", "live", "keys", "questions")  # the dashboard's own scripts
 OWN = ("chart", "region", "address")
+BUNDLE = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 CREDIT = (
     "/* Nuisance Lab (MIT licence). Includes Vega and Vega-Lite, © University of Washington Interactive Data Lab "
     "(BSD 3-Clause licence), and D3, © Mike Bostock (ISC licence). */"
@@ -28,6 +31,6 @@ def script() -> str:
 
 
 def _vega() -> pa.Table:
-    import vl_convert  # large
-
-    return pa.table({"script": [vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")]})
+    """In a process of its own: the bundler is large, and cannot run in a fork of a process that has used it."""
+    done = subprocess.run([sys.executable, "-P", "-c", BUNDLE], stdout=subprocess.PIPE, check=True)
+    return pa.table({"script": [done.stdout.decode()]})

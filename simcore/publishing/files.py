@@ -1,11 +1,13 @@
 """One lesson as one file, or several as a site."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -17,50 +19,59 @@ from simcore.publishing import assets
 from simcore.publishing.contents import contents
 from simcore.render.html import asset, document, macros
 from simcore.teaching import catalogue
+from simcore.teaching.homework import practice
 from simcore.teaching.lesson import Lesson, Values
 from simcore.teaching.screen import thumbnail
 from simcore.teaching.tabs import tabs_of
 
 TEMPLATE = macros("publishing/pages.html")
 OURS = b'<meta name="generator" content="Nuisance Lab">'
+ASSETS = ("nuisance-lab.css", "nuisance-lab.js")
 SITE_TITLE = "Watch a causal estimate fail"
+Start = Callable[..., Callable[[], Any]]  # takes a function and its arguments, and gives a way to get the result
 
 
-def _body(lesson: Lesson, values: Values, panels: Sequence[str] = (), links: Sequence[tuple[str, str]] = ()) -> Markup:
-    return TEMPLATE.lesson(lesson, contents(lesson, values, panels), Markup(asset("render/web/lecture.css")), links)
+def _body(lesson: Lesson, recorded: str, questions: bytes, links: Sequence[tuple[str, str]] = ()) -> Markup:
+    large = Markup(asset("render/web/lecture.css"))
+    return TEMPLATE.lesson(lesson, recorded, b64encode(questions).decode(), large, links)
 
 
-def one_file(lesson: Lesson, values: Values, panels: Sequence[str] = ()) -> str:
-    with ThreadPoolExecutor(1) as beside:  # the first time, bundling Vega takes as long as the lesson
-        script = beside.submit(assets.script)
-        body = _body(lesson, values, panels)
-    return str(document(lesson.title, body, Markup(assets.style()), Markup(script.result())))
+def one_file(lesson: Lesson, values: Values, panels: Sequence[str] = (), start: Start = partial) -> str:
+    questions, script = start(practice.payload, lesson), start(assets.script)
+    body = _body(lesson, contents(lesson, values, panels), questions())
+    return str(document(lesson.title, body, Markup(assets.style()), Markup(script())))
 
 
-def site(lessons: Sequence[Lesson]) -> dict[str, str]:
+def site(lessons: Sequence[Lesson], start: Start = partial) -> dict[str, str]:
     """Each file by its path. Every link is relative, so that the folder works from anywhere."""
-    files = {"assets/nuisance-lab.css": assets.style(), "assets/nuisance-lab.js": assets.script()}
+    bundled, questions = start(assets.script), [start(practice.payload, lesson) for lesson in lessons]
+    recorded = [contents(lesson, {}) for lesson in lessons]
+    files = {f"assets/{name}": text for name, text in zip(ASSETS, (assets.style(), bundled()), strict=True)}
     style, script = [f"{path}?{hashlib.sha256(text.encode()).hexdigest()[:8]}" for path, text in files.items()]
     links = [(lesson.title, f"{quote(lesson.name)}.html") for lesson in lessons]
     for i, lesson in enumerate(lessons):
-        body = _body(lesson, {}, links=links[i : i + 2])
+        body = _body(lesson, recorded[i], questions[i](), links[i : i + 2])
         files[f"{lesson.name}.html"] = document(lesson.title, body, style, script, linked=True)
     cards = [(lesson, address, thumbnail(lesson)) for lesson, (_, address) in zip(lessons, links, strict=True)]
     return files | {"index.html": document(SITE_TITLE, TEMPLATE.index(SITE_TITLE, cards), style, linked=True)}
 
 
 def save(files: Mapping[Path, str]) -> None:
-    """A page replaces only one that we made."""
-    for path in files:
-        if path.is_dir():
-            raise inputs.InputError(f"{inputs.quote(str(path))} is a folder. Name a file, such as lesson.html.")
-        if path.is_file() and path.suffix not in (".css", ".js") and _is_another(path):
-            raise inputs.InputError(
-                f"{inputs.quote(str(path))} exists, and Nuisance Lab did not make it. Move it, or choose another place."
-            )
+    check_places(files)
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8", newline="\n")
+
+
+def check_places(paths: Iterable[Path]) -> None:
+    """A page replaces only one that we made."""
+    for path in paths:
+        if path.is_dir():
+            raise inputs.InputError(f"{inputs.quote(str(path))} is a folder. Name a file, such as lesson.html.")
+        if path.is_file() and path.name not in ASSETS and _is_another(path):
+            raise inputs.InputError(
+                f"{inputs.quote(str(path))} exists, and Nuisance Lab did not make it. Move it, or choose another place."
+            )
 
 
 def _is_another(path: Path) -> bool:

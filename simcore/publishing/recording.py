@@ -1,7 +1,6 @@
 """Draws a part of a lesson's page at every position of the controls that it reads, and keeps the HTML."""
 
 import json
-from base64 import b64encode
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -13,7 +12,6 @@ from simcore.render import markdown
 from simcore.render.html import macros
 from simcore.render.vega import Spec, enlarged
 from simcore.teaching import glossary, handout
-from simcore.teaching.homework import practice
 from simcore.teaching.lesson import Lesson, Values
 from simcore.teaching.live import LiveHtml
 from simcore.teaching.page import Box, Page, Part
@@ -36,6 +34,12 @@ class Recording:
         text = thing.encoded.decode() if isinstance(thing, LiveHtml) else json.dumps(thing, separators=(",", ":"))
         return self.things.setdefault(text, len(self.things))
 
+    def keep_data(self, stream: bytes) -> int:
+        """A chart's, as columns. They go by way of text, so that a short float does not gain a long one's digits."""
+        table = pa.ipc.open_stream(stream).read_all()
+        wide = (each.cast("string").cast("float64") if each.type == pa.float32() else each for each in table.columns)
+        return self.keep({name: column.to_pylist() for name, column in zip(table.column_names, wide, strict=True)})
+
     def compute(self, function: Callable[..., T], *arguments: Any, key: Hashable = None) -> T:
         key = function, arguments if key is None else key
         if key not in self._results:
@@ -54,15 +58,6 @@ class Recording:
             found.append((page.read, self.keep(page.drawn())))
             waiting += page.untried
         return found
-
-
-def _columns(stream: bytes) -> dict[str, list[object]]:
-    """By way of text, so that a short float does not gain the digits of a long one."""
-    table = pa.ipc.open_stream(stream).read_all()
-    return {
-        name: (column.cast("string").cast("float64") if column.type == pa.float32() else column).to_pylist()
-        for name, column in zip(table.column_names, table.columns, strict=True)
-    }
 
 
 class RecordedPage(Page):
@@ -147,14 +142,14 @@ class RecordedPage(Page):
 
     def chart(self, spec: Spec, alt: str, **datasets: bytes) -> None:
         keep = self.recording.keep
-        data = {name: keep(self.compute(_columns, stream)) for name, stream in datasets.items()}
+        data = {name: self.compute(self.recording.keep_data, stream) for name, stream in datasets.items()}
         self._place("chart", {"spec": keep(spec), "large": keep(enlarged(spec)), "data": data, "alt": alt})
 
     def controls(self) -> None:
         self._place("controls", self.lesson.controls(self.screen.stops))
 
     def exercises(self) -> None:
-        self._place("questions", b64encode(practice.payload(self.lesson)).decode())
+        self._place("questions", None)
 
     def choice(self, name: str, label: str, options: Mapping[Any, str]) -> Any:
         self.ranges[name] = list(options)

@@ -1,5 +1,6 @@
 """Markdown as HTML. Whoever wrote it, the result runs nothing and loads nothing."""
 
+import re
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
@@ -16,3 +17,10 @@ def paragraphs(text: str) -> Markup:
 def inline(text: str) -> Markup:
     """For text that goes inside a paragraph."""
     return Markup(_READER.renderInline(text))
+
+
+def literal(text: str) -> str:
+    """Text that Streamlit's Markdown leaves as it is. A word joiner stops its :codes: and its links."""
+    return re.sub(
+        r"[\\`*_~$&<>\[\]#|!]|^[-+]|(?<=^\d)[.)]", r"\\\g<0>", re.sub(r"[:@](?=\S)|www", "\\g<0>\u2060", text)
+    )

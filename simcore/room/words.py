@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.special import stdtr
 
 from simcore.estimators.least_squares import residual_df
 from simcore.render.html import PARTS
+from simcore.render.markdown import literal
 from simcore.render.vega import pack
 from simcore.room.rounds import FIELDS, Plan
 from simcore.room.store import Draw, Room, Round
@@ -78,8 +79,7 @@ def own_table(round_: Round, draw: Draw) -> str:
     return markup.table(columns, f"Your {'table' if is_regression else 'estimates'} (draw {draw.number})", "paper")
 
 
-def own_verdict(round_: Round, draw: Draw, literal: Callable[[str], str] = str) -> str:
-    """Markdown, in which `literal` keeps a name as text."""
+def own_verdict(round_: Round, draw: Draw) -> str:
     name = literal(label(round_.plan))
     text = f"You predicted that your interval for {name} would {'contain' if draw.expects_hit else 'miss'} the truth."
     if not round_.revealed:
@@ -131,8 +131,7 @@ def chart_data(round_: Round, draws: list[Draw]) -> bytes:
     return pack(columns)
 
 
-def tally(round_: Round, draws: list[Draw], literal: Callable[[str], str] = str) -> str:
-    """Markdown, in which `literal` keeps a name as text."""
+def tally(round_: Round, draws: list[Draw]) -> str:
     plan, fitted = round_.plan, [draw for draw in draws if draw.result]
     text = f"**{counted(len(fitted), 'interval')} for {literal(label(plan))}.**"
     if failed := len(draws) - len(fitted):

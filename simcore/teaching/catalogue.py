@@ -121,6 +121,10 @@ def all_at(place: str) -> list["Lesson"]:
     return list(_in_order(_sound(files)).values())
 
 
+def are_several(place: str) -> bool:
+    return place.lower() == "all" or _is_folder(place)
+
+
 def _is_folder(place: str) -> bool:
     """A lesson's name comes first. Unlike pathlib, os.path takes any text."""
     return os.path.isdir(place) and place not in lessons()  # noqa: PTH112

@@ -49,9 +49,7 @@ class Screen:
     table: bytes
 
     def summary(self) -> pd.DataFrame:
-        table = pa.ipc.open_stream(self.table).read_all()
-        lists = {each.name: table[each.name].to_pylist() for each in table.schema if pa.types.is_list(each.type)}
-        return table.to_pandas(use_threads=False).assign(**lists)
+        return _unpacked(self.table).copy(deep=False)
 
     def intervals_chart(self) -> tuple[Spec, dict[str, bytes]]:
         return intervals_spec(len(self.panels), self.live), {"intervals": self.intervals, "ticks": self.ticks}
@@ -73,6 +71,13 @@ class Screen:
     def from_stored(cls, table: pa.Table) -> Self:
         (row,) = table.to_pylist()
         return cls(**{name: _decoded(value) for name, value in row.items()})
+
+
+@lru_cache(maxsize=4)
+def _unpacked(stream: bytes) -> pd.DataFrame:
+    table = pa.ipc.open_stream(stream).read_all()
+    lists = {each.name: table[each.name].to_pylist() for each in table.schema if pa.types.is_list(each.type)}
+    return table.to_pandas(use_threads=False).assign(**lists)
 
 
 def _encoded(value: object) -> object:

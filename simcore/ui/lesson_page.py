@@ -11,6 +11,7 @@ from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.publishing.files import one_file
 from simcore.render.html import PARTS, asset
+from simcore.render.markdown import literal
 from simcore.studies.study import COMMON
 from simcore.teaching import first_screen, screen
 from simcore.teaching.guide import by_link
@@ -23,7 +24,7 @@ from simcore.ui.downloads import file_button
 from simcore.ui.drawn import DrawnPage
 from simcore.ui.settings import changes, control, number_box
 from simcore.ui.view import open_view
-from simcore.ui.widgets import LARGE, literal, row
+from simcore.ui.widgets import LARGE, row
 
 Part = Callable[["LessonPage"], object]
 

@@ -8,11 +8,11 @@ import streamlit as st
 
 from simcore.core import inputs
 from simcore.core.settings import Setting, as_typed
+from simcore.render.markdown import literal
 from simcore.teaching.guide import Step, by_link
 from simcore.teaching.lesson import Lesson
 from simcore.ui.live import component
 from simcore.ui.view import View
-from simcore.ui.widgets import literal
 
 OFF = "0"
 KEPT = ("seed", "lecture", "show", "tab", "own", "step", "shown")  # a step leaves these as they are

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from simcore.core.inputs import InputError
+from simcore.render.markdown import literal
 from simcore.room import words
 from simcore.room.rounds import Plan, plan_for
 from simcore.room.store import Room, Round
@@ -22,7 +23,6 @@ from simcore.ui.http import base_path
 from simcore.ui.live import live
 from simcore.ui.settings import changes
 from simcore.ui.view import View, view_of
-from simcore.ui.widgets import literal
 
 FINDING_THE_ADDRESS = """
 Students need this computer's address on the room's network, which a container cannot find out for itself.

@@ -10,6 +10,7 @@ import streamlit as st
 
 from simcore.core.inputs import InputError
 from simcore.render.html import PARTS, asset
+from simcore.render.markdown import literal
 from simcore.runtime.database import StorageError
 from simcore.runtime.folders import DASHBOARD
 from simcore.runtime.worker import WorkerDied
@@ -21,7 +22,7 @@ from simcore.ui.downloads import hear_turn
 from simcore.ui.host import ACCESS
 from simcore.ui.lesson_page import LessonPage
 from simcore.ui.warm import warm_up
-from simcore.ui.widgets import LARGE, literal, notice
+from simcore.ui.widgets import LARGE, notice
 
 Background = Callable[[Callable[[], bool]], AbstractContextManager[object]]
 MOST_INLINE = 4  # lessons in the navigation bar

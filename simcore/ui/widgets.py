@@ -1,6 +1,5 @@
 """Small pieces of a page."""
 
-import re
 from typing import Any
 
 import streamlit as st
@@ -16,13 +15,6 @@ LARGE = "large type"  # in the session, for the length of a run
 def row(**options: Any) -> DeltaGenerator:
     """Small things side by side."""
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", **options)
-
-
-def literal(text: str) -> str:
-    """For a widget's label. Streamlit reads Markdown there, and a word joiner stops its :codes: and its links."""
-    return re.sub(
-        r"[\\`*_~$&<>\[\]#|!]|^[-+]|(?<=^\d)[.)]", r"\\\g<0>", re.sub(r"[:@](?=\S)|www", "\\g<0>\u2060", text)
-    )
 
 
 def notice(text: str) -> None:

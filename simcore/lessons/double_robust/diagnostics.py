@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,14 +13,16 @@ from simcore.lessons.double_robust import theory
 from simcore.lessons.double_robust.batch import MODELS
 from simcore.lessons.double_robust.charts import VERSIONS
 from simcore.lessons.double_robust.models import pattern_names, scenario
+from simcore.lessons.double_robust.patterns import Patterns
 from simcore.lessons.double_robust.study import DoubleRobust, overlap_measures, overlap_of
 from simcore.render.vega import pack
 from simcore.teaching import markup
 from simcore.teaching.wording import counted, number, plus_minus
 
 
-def checks_table(study: DoubleRobust) -> str:
-    checks = theory.model_checks(study.patterns, study.bound).sort_values("model", ascending=False, kind="stable")
+@lru_cache(maxsize=8)
+def checks_table(process: Patterns, bound: float) -> str:
+    checks = theory.model_checks(process, bound).sort_values("model", ascending=False, kind="stable")
     columns: dict[str, Iterable[object]] = {
         "Model": [
             f"{check.model.capitalize()}, {'with' if check.version == 'right' else 'without'} its interaction"
@@ -29,7 +32,7 @@ def checks_table(study: DoubleRobust) -> str:
         "Contains the truth?": np.where(checks.error == 0, "yes", "no"),
         "Largest error": map(number, checks.error),
     }
-    if study.confounding:
+    if process.confounding:
         columns["Largest error that the data can show"] = map(number, checks.visible_error)
     return markup.table(columns, "Each model, fitted to endless data")
 
@@ -72,7 +75,11 @@ def overlap(study: DoubleRobust) -> Overlap:
         "Datasets lacking an arm": [f"{count:,}" for count in table.one_arm_datasets],
     }
     caption = f"Mean counts by pattern in {counted(study.replicates, 'dataset')} of n = {study.n[0]:,}"
-    tables = markup.table(columns, caption), weights_table(*np.stack(weights, axis=1)), checks_table(study)
+    tables = (
+        markup.table(columns, caption),
+        weights_table(*np.stack(weights, axis=1)),
+        checks_table(process, study.bound),
+    )
     return Overlap(table, pack(pd.concat(points).dropna()), tables)
 
 

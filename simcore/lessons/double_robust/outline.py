@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
+
 from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.lessons.double_robust import charts, diagnostics, hard_case
@@ -10,10 +12,13 @@ from simcore.lessons.double_robust.guide import BOTH
 from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, scenario, with_all_methods
 from simcore.lessons.double_robust.one_dataset import steps
 from simcore.lessons.double_robust.results import comparison
-from simcore.lessons.double_robust.study import PATTERNS_ONLY
+from simcore.lessons.double_robust.study import PATTERNS_ONLY, DoubleRobust
 from simcore.lessons.double_robust.why import bias_map, products
 from simcore.render.vega import pack
+from simcore.studies.performance import Cell
+from simcore.teaching.lesson import Lesson, Values
 from simcore.teaching.page import DATASET, Page, Tab
+from simcore.teaching.screen import Screen
 
 HARD_SIZES = (200, 1000, 5000)
 INTERACTIONS = ("propensity_interaction", "outcome_interaction")
@@ -66,6 +71,11 @@ def zip_plots(page: Page) -> None:
     page.download("Download the differences", "double-robust-differences", compared.differences)
 
 
+def _products(lesson: Lesson, study: DoubleRobust, screen: Screen, position: Values) -> tuple[pd.DataFrame, str, str]:
+    aipw, _ = Cell.all_of(lesson.cells(screen.summary(), position))
+    return products(study, aipw)
+
+
 def why(page: Page) -> None:
     study = page.study
     page.prose(
@@ -82,7 +92,7 @@ def why(page: Page) -> None:
         page.chart(charts.bias_map_spec(), "A map of AIPW's bias over the two interactions.", map=tiles, here=here)
         page.caption(caption)
     with numbers:
-        patterns, table, sentence = page.compute(products, page.here, *chosen(page))
+        patterns, table, sentence = page.at_position(_products)
         page.html(table)
         page.prose(sentence)
         page.caption(which_scenario(page))
@@ -164,14 +174,14 @@ def limits(page: Page) -> None:
     )
     page.slider("confounding", 1.0)
     page.intervals("limits")
-    any_seed = replace(page.here, seed=0)  # the rest is theory, which all visitors can share
+    any_seed = replace(page.study, n=[1000], seed=0)  # the rest is theory, which all visitors can share
     page.prose(page.compute(diagnostics.about_confounder, any_seed))
     page.prose(
         "A simulation shows what a method does in the worlds that we chose to build. It cannot show that your study is "
         "one of them, that your models are right, or which method is best in general. Above all, it cannot show that "
         "you measured every confounder."
     )
-    page.html(page.compute(diagnostics.checks_table, any_seed))
+    page.html(page.compute(diagnostics.checks_table, any_seed.patterns, any_seed.bound))
     page.download("Download for every n", "double-robust-summary", with_all_methods(page.study).summary)
 
 

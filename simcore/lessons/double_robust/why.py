@@ -1,16 +1,20 @@
 """AIPW's bias as a product of two errors: pattern by pattern, and as a map."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
 from simcore.lessons.double_robust import theory
-from simcore.lessons.double_robust.batch import Model
 from simcore.lessons.double_robust.charts import MAP_EDGE, MAP_STEP
 from simcore.lessons.double_robust.models import pattern_names, scenario
 from simcore.lessons.double_robust.study import DoubleRobust
 from simcore.render.vega import pack
+from simcore.studies.performance import Cell
 from simcore.teaching import markup
 from simcore.teaching.wording import FEW, listed, number, percent, plus_minus
+
+_by_pattern = lru_cache(maxsize=8)(theory.bias_by_pattern)
 
 
 def pattern_table(patterns: pd.DataFrame) -> str:
@@ -25,10 +29,10 @@ def pattern_table(patterns: pd.DataFrame) -> str:
     return markup.table(columns, "AIPW's bias with endless data, pattern by pattern")
 
 
-def products(study: DoubleRobust, propensity: Model, outcome: Model) -> tuple[pd.DataFrame, str, str]:
-    """The patterns' products, their table, and a sentence that sets their sum beside a study of one size."""
-    patterns = theory.bias_by_pattern(study.patterns, propensity, outcome, study.bound)
-    cell = study.summary().set_index(["propensity", "outcome", "estimator"]).loc[propensity, outcome, "aipw"]
+def products(study: DoubleRobust, cell: Cell) -> tuple[pd.DataFrame, str, str]:
+    """The patterns' products, their table, and a sentence that sets their sum beside AIPW's cell."""
+    propensity, outcome = cell.propensity, cell.outcome
+    patterns = _by_pattern(study.patterns, propensity, outcome, study.bound)
     total = patterns.bias.sum()
     text = f"The products add up to **{number(total, 4)}**. "
     if cell.replicates < FEW:

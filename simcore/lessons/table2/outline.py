@@ -77,7 +77,7 @@ def leave_out(page: Page) -> None:
 
 def how_wrong(page: Page) -> None:
     study, screen, n, confounded = page.study, page.screen, page["n"], page["confounded"]
-    found = page.compute(tabs.how_wrong, screen, n, confounded, key=(study, n, confounded))
+    found = page.compute(tabs.how_wrong, screen, confounded, key=(study, confounded))
     page.prose(found.sentence)
     spec = error_spec(tuple(tabs.CONDITIONS.values()), tabs.SPAN, found.domain)
     for term, column in zip(study.terms, page.columns(*[1] * len(study.terms)), strict=True):
@@ -88,7 +88,7 @@ def how_wrong(page: Page) -> None:
         "Solid: mean absolute error over all datasets, ± two Monte Carlo errors. Dashed: the intervals' half-width. "
         "Errors are absolute because those of different worlds have different signs, and would cancel."
     )
-    page.html(found.table)
+    page.html(page.compute(tabs.errors_table, screen, n, key=(study, n)))
     page.download("Download for every n", "table2-summary", screen.summary)
 
 

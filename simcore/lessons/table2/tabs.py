@@ -140,16 +140,19 @@ class HowWrong:
     sentence: str
     errors: dict[str, bytes]
     domain: tuple[float, float]
-    table: str
 
 
-def how_wrong(screen: Screen, n: int, confounded: bool) -> HowWrong:
+def how_wrong(screen: Screen, confounded: bool) -> HowWrong:
+    summary = screen.summary()
+    return HowWrong(about_errors(summary, confounded), error_data(summary), error_domain(summary))
+
+
+def errors_table(screen: Screen, n: int) -> Markup:
     summary = screen.summary()
     cells = summary[summary.n == n]
     columns = {"Term": cells.term, "Condition": cells.confounded.map(CONDITIONS)}
     columns |= markup.measures(cells, ["mean_abs_error", "limit_abs_error", "mean_half_width"])
-    table = markup.table(columns, f"At n = {n:,}, against each direct effect, ± Monte Carlo standard error")
-    return HowWrong(about_errors(summary, confounded), error_data(summary), error_domain(summary), table)
+    return markup.table(columns, f"At n = {n:,}, against each direct effect, ± Monte Carlo standard error")
 
 
 def about_errors(summary: pd.DataFrame, confounded: bool) -> str:

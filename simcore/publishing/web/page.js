@@ -4,8 +4,8 @@ const REST_MS = 120; // the tabs and the address follow once the controls rest
 
 export default async function ({ controls, live, keys, questions, chart, region, address }) {
   const part = (id) => document.getElementById(id);
-  const bytes = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const unpacked = new Blob([bytes(part("contents").textContent)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = (id) => Uint8Array.from(atob(part(id).textContent), (letter) => letter.charCodeAt(0));
+  const unpacked = new Blob([bytes("contents")]).stream().pipeThrough(new DecompressionStream("gzip"));
   const [lesson, things] = await new Response(unpacked).json();
   const { tabs, path, glossary } = lesson;
   const liveNames = Object.keys(lesson.ranges);
@@ -28,7 +28,7 @@ export default async function ({ controls, live, keys, questions, chart, region,
   function start(element) {
     const { kind, thing } = element.dataset;
     if (kind === "chart") return chart(element, things[thing], things, view.lecture);
-    if (kind === "questions") return questions({ parentElement: element, data: bytes(things[thing]) });
+    if (kind === "questions") return questions({ parentElement: element, data: bytes("questions") });
     if (kind === "live") return live({ parentElement: element, data: new TextEncoder().encode(JSON.stringify(things[thing])) });
     element.set = () => controls({ parentElement: element, data: { ...things[thing], values: view, scene: ++scene }, setStateValue() {} });
     return element.set();

@@ -12,7 +12,7 @@ from simcore.teaching.homework.question import Exercise, Question
 from simcore.teaching.homework.versions import some
 from simcore.teaching.homework.world import Names, World
 
-DECK, MOST_DRAWS, MOST_REDRAWS, LEVELLINGS = 250, 1000, 8, 4
+DECK, MOST_DRAWS, MOST_REDRAWS, LEVELLINGS = 120, 1000, 8, 4
 Source = Callable[[Generator], World]
 # A question, and the kinds of answer that are right whatever its coefficients. One with none is too easy, and is dealt
 # only if the graph allows no other.
