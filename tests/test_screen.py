@@ -102,6 +102,6 @@ def test_one_visitors_wait_for_a_screen_does_not_hold_up_anothers(monkeypatch):
     monkeypatch.setattr(lesson_page.LessonPage, "compute", lambda *arguments, **options: both_waiting.wait())
     pages = [object.__new__(lesson_page.LessonPage) for _ in range(2)]
     for page in pages:
-        vars(page).update(lesson=find("table2"), study=Table2(), _panels=(), _screen=None)
+        vars(page).update(lesson=find("table2"), study=Table2(), panels=(), _screen=None)
     with ThreadPoolExecutor(2) as visitors:
         assert sorted(visitors.map(lambda page: page.screen, pages)) == [0, 1]

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +37,10 @@ def publish(
     if class_list and (settings or graph):
         raise InputError("An assignment takes no settings: each student's questions have their own.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin on a core that we need
+    if not class_list:
+        from simcore.publishing.vega_bundle import vega
+
+        threading.Thread(target=vega, daemon=True).start()
 
     from simcore.graphs.source import LARGEST_FILE, decode
     from simcore.publishing import files
@@ -49,7 +54,7 @@ def publish(
             raise InputError("Settings and --class are for one lesson. Publish that lesson by itself.")
         if out.suffix.lower() in (".html", ".htm") or out.is_file():
             raise InputError(f"Several lessons make a site, so --out must be a folder, not {quote(str(out))}.")
-        with _other_cores() as start:
+        with _other_core() as start:
             files.save({out / path: text for path, text in files.site(catalogue.all_at(place), start).items()})
         out /= "index.html"
     else:
@@ -61,16 +66,16 @@ def publish(
             html, note = assignment.publish(lesson, class_list, secret)
         else:
             values = files.checked(lesson, settings)
-            with _other_cores() as start:
+            with _other_core() as start:
                 html = files.one_file(lesson, values, start=start)
         files.save({out: html})
     click.echo(f"Wrote {out}\n{note}".strip(), err=True)
 
 
 @contextmanager
-def _other_cores() -> Iterator[Callable[..., Callable[[], Any]]]:
-    """Until they are cached, the scripts and the questions take as long as the lesson. Ctrl-C is ours alone."""
-    with multiprocessing.Pool(2, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+def _other_core() -> Iterator[Callable[..., Callable[[], Any]]]:
+    """Until they are cached, the questions take as long as the lesson. Ctrl-C is ours alone."""
+    with multiprocessing.Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
         yield lambda function, *arguments: pool.apply_async(function, arguments).get
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from simcore.estimators.least_squares import critical_value, least_squares, residual_df
+from simcore.sampling.rows import Moments
 
 
 @dataclass(frozen=True)
@@ -18,15 +19,10 @@ class PrintedRegression:
     n: int
 
 
-def printed_regression(
-    rows: pd.DataFrame, outcome: str, terms: Sequence[str], level: float
-) -> PrintedRegression | None:
-    """None when the terms are dependent, as they are when every row is treated."""
-    values = rows[[*terms, outcome]].to_numpy(float).T
-    means = values.mean(axis=1)
-    centred = values - means[:, None]
-    cross_products = centred @ centred.T
-    fit, df = least_squares(cross_products[..., None]), residual_df(len(rows), len(terms))
+def printed_regression(moments: Moments, terms: Sequence[str], level: float) -> PrintedRegression | None:
+    """The moments are of the terms and then the outcome. None when the terms are dependent, as if all are treated."""
+    n, means, cross_products = moments
+    fit, df = least_squares(cross_products[..., None]), residual_df(n, len(terms))
     if np.isnan(fit.residual_norm[0]):
         return None
     estimate, se = fit.coefficients[:, 0], fit.standard_errors(df)[:, 0]
@@ -36,5 +32,5 @@ def printed_regression(
         pd.DataFrame(columns | {"p_value": 2 * stdtr(df, -np.abs(estimate / se))}),
         intercept=float(means[-1] - estimate @ means[:-1]),
         r_squared=float(1 - fit.residual_norm[0] ** 2 / cross_products[-1, -1]),
-        n=len(rows),
+        n=n,
     )

@@ -7,8 +7,11 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
+import pyarrow as pa
+
 from simcore.core.settings import in_words
 from simcore.publishing.recording import Recording
+from simcore.runtime.cache import cached
 from simcore.teaching import first_screen, glossary
 from simcore.teaching.guide import by_link
 from simcore.teaching.lesson import Lesson, Values, nearest
@@ -17,11 +20,16 @@ from simcore.teaching.tabs import tabs_of
 
 def contents(lesson: Lesson, values: Values, panels: Sequence[str] = ()) -> str:
     """For web/page.js: JSON, compressed and in base 64. `values` are the page's settings, where they are not usual."""
+    study = lesson.study_for(lesson.opening | dict(values))
+    label = f"published {lesson.name} {lesson.source!r} {dict(values)} {tuple(panels)}"
+    return cached(study, lambda: pa.table({"text": [_recorded(lesson, values, study, panels)]}), label)[0][0].as_py()
+
+
+def _recorded(lesson: Lesson, values: Values, study: Any, panels: Sequence[str]) -> str:
     recording, slider = Recording(lesson), lesson.slider.setting
     tabs = {name: tab for name, tab in tabs_of(lesson).items() if tab.published}
     of_tabs = {name: setting.first for tab in tabs.values() for name, setting in tab.settings.items()}
     values = of_tabs | lesson.opening | dict(values)
-    study = lesson.study_for(values)
     stops = sorted(getattr(study, slider))
     values[slider] = nearest(stops, values[slider])
     record = partial(recording.variants, values=values, study=study, panels=tuple(panels))

@@ -37,16 +37,16 @@ def _body(lesson: Lesson, recorded: str, questions: bytes, links: Sequence[tuple
 
 
 def one_file(lesson: Lesson, values: Values, panels: Sequence[str] = (), start: Start = partial) -> str:
-    questions, script = start(practice.payload, lesson), start(assets.script)
+    questions = start(practice.payload, lesson)
     body = _body(lesson, contents(lesson, values, panels), questions())
-    return str(document(lesson.title, body, Markup(assets.style()), Markup(script())))
+    return str(document(lesson.title, body, Markup(assets.style()), Markup(assets.script())))
 
 
 def site(lessons: Sequence[Lesson], start: Start = partial) -> dict[str, str]:
     """Each file by its path. Every link is relative, so that the folder works from anywhere."""
-    bundled, questions = start(assets.script), [start(practice.payload, lesson) for lesson in lessons]
+    questions = [start(practice.payload, lesson) for lesson in lessons]
     recorded = [contents(lesson, {}) for lesson in lessons]
-    files = {f"assets/{name}": text for name, text in zip(ASSETS, (assets.style(), bundled()), strict=True)}
+    files = {f"assets/{name}": text for name, text in zip(ASSETS, (assets.style(), assets.script()), strict=True)}
     style, script = [f"{path}?{hashlib.sha256(text.encode()).hexdigest()[:8]}" for path, text in files.items()]
     links = [(lesson.title, f"{quote(lesson.name)}.html") for lesson in lessons]
     for i, lesson in enumerate(lessons):

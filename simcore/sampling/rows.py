@@ -1,6 +1,7 @@
 """Real rows from a structural model. Works for any graph, at a cost that grows with n."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,15 +31,21 @@ def draw_rows(model: StructuralModel, world: Array, n: int, seed: int, replicate
         yield values
 
 
-def cross_products_of(chunks: Iterator[Array]) -> Array:
-    """Centred cross-products (variables, variables) of rows that arrive in chunks (variables, rows)."""
-    origin, n, sums, products = None, 0, np.zeros(1), np.zeros(1)
+class Moments(NamedTuple):
+    n: int
+    means: Array  # (variables,)
+    cross_products: Array  # centred, (variables, variables)
+
+
+def moments_of(chunks: Iterable[Array]) -> Moments:
+    """Of rows that arrive in chunks (variables, rows)."""
+    origin, n, sums, products = np.zeros(1), 0, np.zeros(1), np.zeros(1)
     for chunk in chunks:
         # Measuring from the first row avoids cancellation, and leaves a constant variable exactly zero.
-        origin = chunk[:, :1].copy() if origin is None else origin
+        origin = origin if n else chunk[:, :1].copy()
         shifted = chunk - origin
         n, sums, products = n + chunk.shape[1], sums + shifted.sum(axis=1), products + shifted @ shifted.T
-    return products - np.outer(sums, sums) / n
+    return Moments(n, origin[:, 0] + sums / n, products - np.outer(sums, sums) / n)
 
 
 class RowSampler:
@@ -55,5 +62,5 @@ class RowSampler:
         for replicate, world in enumerate(self.worlds.T, self.block.start):
             progress(len(matrices) / self.block.size)
             chunks = draw_rows(self.model, world, n, self.block.seed, replicate)
-            matrices.append(cross_products_of(chunk[self.kept] for chunk in chunks))
+            matrices.append(moments_of(chunk[self.kept] for chunk in chunks).cross_products)
         return np.stack(matrices, axis=-1)

@@ -13,7 +13,7 @@ from simcore.estimators.least_squares import critical_value, least_squares, resi
 from simcore.graphs.model import StructuralModel
 from simcore.sampling.direct import DirectSampler
 from simcore.sampling.reduced_form import reduced_form
-from simcore.sampling.rows import RowSampler, draw_rows
+from simcore.sampling.rows import Moments, RowSampler, draw_rows, moments_of
 from simcore.sampling.streams import blocks
 from simcore.sampling.worlds import draw_worlds, even_worlds, world_of
 from simcore.studies.effects import effects, population_covariance
@@ -107,6 +107,12 @@ class Regression:
             {"n": np.repeat(sizes, len(self.terms)), "term": np.tile(self.terms, len(sizes))},
             {name: array.reshape(-1, replicates) for name, array in (values | {"limit": limit}).items()},
         )
+
+    def moments(self, n: int, seed: int, replicate: int) -> Moments:
+        """Those of the regression's variables in `dataset`, without holding its rows."""
+        chunks = draw_rows(self.model, world_of(self.model, seed, replicate - 1), n, seed, replicate - 1)
+        kept = [self.model.position[name] for name in self.variables]
+        return moments_of(chunk[kept] for chunk in chunks)
 
     def dataset(self, n: int, seed: int, replicate: int) -> pd.DataFrame:
         """Real rows from the world of one replicate, counted from 1: only the variables that the analyst sees."""

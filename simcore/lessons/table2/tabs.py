@@ -25,7 +25,7 @@ SPAN = SIZES[0], SIZES[-1]
 
 
 def fit_one(study: Table2, n: int, confounded: bool, replicate: int) -> PrintedRegression | None:
-    return printed_regression(study.dataset(n, confounded, replicate), OUTCOME, study.terms, study.level)
+    return printed_regression(study.regression(confounded).moments(n, study.seed, replicate), study.terms, study.level)
 
 
 def with_truth(fit: PrintedRegression) -> pd.DataFrame:
