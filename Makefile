@@ -48,6 +48,6 @@ $(VENV)/.dev: $(VENV)/.run requirements-dev.txt
 	$(BIN)/python -m pip install --disable-pip-version-check -q -r requirements-dev.txt
 	touch $@
 
-# Tests that need a missing browser or Stan are skipped, or fail if CI is set.
+# Tests that need a missing browser, R or Stan are skipped, or fail if CI is set.
 $(VENV)/.browser: $(VENV)/.dev
 	-(command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium) && touch $@
