@@ -271,12 +271,18 @@ def test_any_graph_is_refused_or_gives_every_student_a_question_that_keeps_its_a
         ("stroke-hidden", "limit", "U", "is hidden"),
         ("blank", "total effect", "X", "at least one and at most 5 causal paths"),
         ("blank", "estimate", "", "another that does not"),
-        ("m-bias", "adjustment set", "X", "same answer would be right for every student"),
+        ("m-bias", "adjustment set", "X", "same answer would be right for every student. Name no variable"),
     ],
 )
 def test_a_question_that_cannot_be_asked_is_refused_with_the_cause(example, ask, term, cause):
     with pytest.raises(InputError, match=cause):
         about_graph(read_graph(GALLERY[example].text), ask, term)
+
+
+def test_where_every_control_is_a_confounder_ticking_them_all_is_still_not_always_right():
+    made = about_graph(read_graph(GALLERY["stroke"].text), "adjustment set", "HIV")
+    keys = [made.make(np.random.default_rng(student)).key for student in range(20)]
+    assert {frozenset(key.options) in key.right for key in keys} == {True, False}
 
 
 @pytest.mark.parametrize("ask", ["verdict", "limit"])

@@ -18,7 +18,7 @@ from tests.browser.actions import downloaded, hold_slider_at, score
 from tests.support import ROOT, plain
 
 TOUR = Path(__file__).with_name("published_tour.js").read_text().partition("\n")[2]
-NAMES = ["table2", "double-robust", "your-graph"]
+NAMES = ["table2", "double-robust", "your-graph", "coffee"]
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
 
@@ -28,6 +28,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("published")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NUISANCE_LAB_HOME", str(folder / "home"))
+        patch.setenv("NUISANCE_LAB_LESSONS", str(folder))
+        assert main(["new-lesson", str(folder / "coffee.md")]) == 0
         for name in NAMES:
             assert main(["publish", name, "--out", str(folder / f"{name}.html")]) == 0
         assert main(["publish", "all", "--out", str(folder / "course" / "week 1")]) == 0
@@ -71,6 +73,7 @@ def letters(text):
 @pytest.mark.parametrize(("kind", "width"), [("page", 1280), ("firefox", 390)])
 def test_at_every_stop_and_step_the_file_says_what_the_dashboard_does(request, monkeypatch, folder, name, kind, width):
     monkeypatch.setenv("NUISANCE_LAB_HOME", str(folder / "home"))
+    monkeypatch.setenv("NUISANCE_LAB_LESSONS", str(folder))
     tab, file, lesson = request.getfixturevalue(kind), folder / f"{name}.html", catalogue.find(name)
     tab.set_viewport_size({"width": width, "height": 720})
     tab.goto(file.as_uri())

@@ -28,7 +28,7 @@ LESSON = Lesson(
     title="Your own graph",
     menu="Your graph",
     question="What does each row of your Table 2 mean?",
-    story="Draw or paste any causal graph, and get a verdict on every row of its regression, with how to fix it.",
+    story="Any causal graph gives a verdict on every row of its regression, and says how to fix it.",
     study=OwnGraph,
     slider=Slider(start=1000),
     page_settings={

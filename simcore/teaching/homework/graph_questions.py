@@ -63,7 +63,8 @@ def about_graph(diagram: Diagram, ask: str, term: str = "", title: str = "", not
         if not (offer.varies_arrows and always_right):
             return dealt(offer.ask, source, title, lead=OWN_ARROWS if offer.varies_arrows else OWN_NUMBERS, note=note)
     cause = "The same answer would be right for every student." if always_right else f"It needs {offer.needs}."
-    raise InputError(f"“{ask}” cannot be asked of {quote(term) if term else 'this graph'}. {cause}")
+    remedy = " Name no variable, and each student's is drawn at random." if term and always_right else ""
+    raise InputError(f"“{ask}” cannot be asked of {quote(term) if term else 'this graph'}. {cause}{remedy}")
 
 
 def _terms(world: World, term: str) -> list[str]:

@@ -54,8 +54,10 @@ def varied(rng: Generator, world: World) -> World:
     )
     confounded = [tuple(sorted(world.dag.children[name])) for name in some(rng, pairs, 3) if rng.random() < share]
     measured = [world.term, world.outcome, *version.candidates]
-    confounded += [tuple(sorted(some(rng, measured, 2))) for _ in range(rng.integers(3))]
-    for ends in list(dict.fromkeys(confounded))[:3]:
+    added = [some(rng, measured, 2) for _ in range(rng.integers(3))]
+    if len(added) == 2 and rng.random() < 0.5:  # M-bias, so that adjusting for everything is not always right
+        added = [(end, middle) for middle in some(rng, version.candidates, 1) for end in (world.term, world.outcome)]
+    for ends in list(dict.fromkeys([*confounded, *(tuple(sorted(ends)) for ends in added)]))[:3]:
         version = with_hidden_cause(version, ends)
     return version
 
