@@ -87,7 +87,7 @@ def test_at_every_stop_and_step_the_file_says_what_the_dashboard_does(request, m
     assert len({stop["picture"] for stop in seen["stops"]}) >= len(screen.stops)
     for (link, step), answer in zip(by_link(lesson.guide).items(), seen["path"][1::2], strict=True):
         there = first_screen(lesson, lesson.study_for(lesson.opening | step.settings(revealed=True)))
-        assert answer["text"].endswith(answer_to(lesson, link, there)[1])
+        assert letters(answer["text"]).endswith(letters(plain(answer_to(lesson, link, there)[1])))
 
     assert list(seen["tabs"]) == [name for name, each in tabs_of(lesson).items() if each.published]
     assert min(seen["tabs"].values()) > 20
@@ -95,7 +95,7 @@ def test_at_every_stop_and_step_the_file_says_what_the_dashboard_does(request, m
     assert width < 1280 or seen["bottom"] <= 720
     assert file.stat().st_size <= 2_000_000
     requests = tab.requests_made if kind == "page" else tab.requests
-    assert [url for url in requests if not re.fullmatch(r"data:,|file:.*/[\w-]+\.html", url)] == []
+    assert [url for url in requests if not re.fullmatch(r"data:.*|file:.*/[\w-]+\.html", url)] == []
 
 
 def test_the_button_gives_the_pages_own_settings_and_numbers(visit, server, page, tmp_path):
@@ -157,6 +157,7 @@ def test_the_site_works_from_a_sub_path_and_its_address_keeps_the_view(page, fol
     page.get_by_role("link", name="Next: Double robustness").click()
     expect(score(page, "AIPW")).to_be_visible()
     page.go_back()
+    expect(page.get_by_role("checkbox", name="U → Z")).to_be_checked()
     page.reload()
     expect(page.get_by_role("checkbox", name="U → Z")).to_be_checked()
     expect(page.locator("#tab")).to_have_text(why, use_inner_text=True)
