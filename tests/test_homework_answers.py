@@ -17,17 +17,17 @@ from simcore import InputError
 from simcore.teaching import catalogue
 from simcore.teaching.homework import answers, ids, practice
 from simcore.teaching.homework.question import Number, Pick, Ticks
-from tests.homework import LESSON, NUMBERS, WORDS, worked_out
+from tests.homework import LESSON, READINGS, WORDS, worked_out
 from tests.support import FALSE_ALARM, run_command
 
 
-@pytest.mark.parametrize(("typed", "value"), NUMBERS.items())
+@pytest.mark.parametrize(("typed", "value"), READINGS.items())
 def test_a_number_is_read_as_it_is_printed_or_not_at_all(typed, value):
     if value is None:
         with pytest.raises(InputError):
-            answers.number_in(typed)
+            answers.readings(typed)
     else:
-        assert answers.number_in(typed) == value
+        assert answers.readings(typed) == value
 
 
 @given(st.floats(-1e7, 1e7), st.sampled_from([0, 1e-6, 0.001, 0.02, 0.5, 30]))
@@ -41,7 +41,9 @@ def test_the_edge_of_the_tolerance_is_inside_it_for_any_right_value():
     assert [answers.is_right(typed, key) for typed in ("0.4", "0.2", "5.1", "0.4001")] == [True, True, True, False]
 
 
-@pytest.mark.parametrize("typed", ["B", "b)", "(B)", "bee, and wasp.", "B. Bee, and wasp", " 'b "])
+@pytest.mark.parametrize(
+    "typed", ["B", "b)", "(B)", "bee, and wasp.", "B. Bee, and wasp", "Option B", "B only", " 'b "]
+)
 def test_a_choice_is_its_letter_or_its_words(typed):
     assert [answers.is_right(typed, Pick(WORDS, word)) for word in WORDS] == [False, True, False, False]
 
@@ -62,6 +64,10 @@ def test_every_set_of_ticks_is_read_back_however_it_is_joined(options):
             typed = [joint.join(chosen) for joint in (", ", ";", " and ")] + [f"{{{','.join(chosen)}}}"]
             typed += [" ".join(map(names.get, chosen[::-1])), answers.right_answer(Ticks(options, [frozenset(chosen)]))]
             assert {answers.chosen_in(text, options) for text in typed if text} == {frozenset(chosen)}
+
+
+def test_a_verdict_needs_no_its():
+    assert answers.is_right("total effect", Pick(["Its total effect", "Not its total effect"], "Its total effect"))
 
 
 def test_none_names_an_option_that_says_so():

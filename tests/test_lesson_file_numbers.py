@@ -5,10 +5,11 @@ import pickle
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from simcore import OwnGraph, read_graph
+from simcore import InputError, OwnGraph, read_graph
 from simcore.lessons.your_graph.gallery import GALLERY
 from simcore.room import words
 from simcore.room.rounds import plan_for
@@ -149,7 +150,45 @@ def test_each_quote_is_the_figure_that_it_names():
     graph = MEDIATED.split("```")[1]
     fits = OwnGraph(read_graph(graph, adjust="M,C"), n=[500]).estimates().query("term == 'X'")
     simulated = (fits.upper - fits.lower).mean(), fits.estimate.std(), fits.estimate.mean()
-    assert said == "−0.250 0.250 −0.500 0.500 −0.250 −0.250 C 95% " + " ".join(f"{x:.3f}" for x in simulated)
+    exact = "−0.250 0.250 −0.500 0.500 −0.250 −0.250 C 95%"
+    assert said == f"The answer is “Positive”. {exact} " + " ".join(f"{x:.3f}" for x in simulated)
+
+
+def test_a_bias_that_goes_from_zero_to_a_negative_number_grows():
+    lesson = (
+        MEDIATED.replace("beta=-1", "beta=1") + "## Guided path\n### Q?\n- Change: tick 1\n- Predict: change in bias"
+    )
+    lesson = read_lesson("mine", lesson)
+    assert answer_to(lesson, "1", screen_of(lesson)) == (
+        "It grows",
+        "The answer is “It grows”. It is −0.500, where it was 0.000.",
+    )
+
+
+@pytest.mark.parametrize("text", ["- Against: direct effect", "It is {direct effect}.", "It is {indirect effect}."])
+def test_a_direct_effect_is_never_the_total_by_another_name(text):
+    with pytest.raises(InputError, match="Line 2: The mediator 'M' is not in the regression with 'Mediator' unticked"):
+        read_lesson("mine", MEDIATED.replace("\n", f"\n{text}\n", 1))
+
+
+def test_a_start_keeps_the_mediator_of_a_direct_effect_in_the_regression():
+    own = OwnGraph(read_graph(MEDIATED.split("```")[1], adjust="M,C"), against="direct")
+    lesson = read_lesson("mine", starter(own))
+    assert (lesson.fixed["against"], [box.label for box in lesson.boxes]) == ("direct", ["Adjust for C"])
+
+
+def test_an_open_path_that_carries_nothing_is_said_to():
+    text = MEDIATED.replace("C -> Y [beta=1]; C [adjusted]", "C -> Y [beta=0]").replace("- Leave out: C\n", "")
+    lesson = read_lesson("mine", text)
+    assert "is open, but these very weights leave no bias" in plain(screen_of(lesson).conclusion.at(lesson.opening))
+
+
+def test_an_exercise_with_a_start_is_about_that_regression_or_is_refused():
+    asking = "## Exercises\n### Q\n- Ask: limit of X\n- Start: tick 1\n"
+    (exercise,) = read_lesson("mine", MEDIATED + asking, thorough=True).exercises
+    assert all("You regress Y on C, M and X." in exercise.make(np.random.default_rng(i)).prompt for i in range(10))
+    with pytest.raises(InputError, match="opened by a collider"):
+        read_lesson("mine", MEDIATED.replace("; Noise", "; Noise; M <-> Y") + asking, thorough=True)
 
 
 def test_a_costly_graph_gets_fewer_stops_and_replicates():

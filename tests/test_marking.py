@@ -218,11 +218,27 @@ def test_a_minus_sign_in_a_short_file_is_not_taken_for_windows_letters():
     assert table_in(typed.encode(), "form", bool).rows[1][1][1] == "−0.773*** (0.04)"
 
 
-def test_a_comma_before_three_digits_is_read_only_where_the_file_shows_what_it_means(publish, mark):
+def test_a_comma_before_three_digits_is_right_by_either_reading(publish, mark):
     publish(lesson=replace(LESSON, exercises=[Exercise("One", lambda rng: Question("?", Number([1.234], 0.001), ""))]))
-    rows = [["id", "Q1"], ["u0", "1,234"]]
-    assert mark(form(rows, delimiter=";"))[0][4]["total"] == 1
-    assert "may mark decimals or thousands" in mark(form(rows))[1]
+    assert totals(mark(form([["id", "Q1"], ["u0", "1,234"], ["u1", "1234"]]))[0])[4:6] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("2027/01/05 9:50:03 PM GMT+1", "2027/01/05 10:01:03 AM GMT+1"),
+        ("2027/02/01 9:50:03 AM EST", "2027/01/31 11:01:03 PM EST"),
+        ("01/02/2027 09:00", "12/01/2027 09:00"),
+        ("2/1/27 9:00", "1/12/27 9:00"),
+        ("Tuesday, 5 January 2027, 1:00 PM", "Monday, 4 January 2027, 2:00 PM"),
+    ],
+)
+def test_the_latest_attempt_counts_however_the_sheet_was_sorted(publish, mark, times):
+    (right,) = rows_for(publish(["u0"]), ["u0"])
+    rows = [[times[0], *right], [times[1], "u0", "", "", ""]]
+    for order in (rows, rows[::-1]):
+        (row,), _ = mark(form([["Timestamp", *HEADER], *order]))
+        assert (row["status"], row["time"], row["total"]) == ("repeated", times[0], 3)
 
 
 def test_an_id_that_a_spreadsheet_spoiled_is_matched_only_if_it_can_be_nobody_else(publish, mark):
@@ -329,6 +345,8 @@ def test_formulas_and_terminal_codes_stay_text(publish, capsys, shape):
         ("007;Ng, Zoë\ns2;Li, Bo", ["Ng, Zoë", "Li, Bo"]),
         ("Students\nFirst name,Surname,ID number,Email address\nZoë,Ng,'007,z@x.example\nBo,,s2,", ["Zoë Ng", "Bo"]),
         ("No.\tStudent\tID number\tUsername\n1\tZoë Ng\t\t007\n2\tBo\t\ts2", ["Zoë Ng", "Bo"]),
+        ("Student,ID,SIS User ID\n  Points Possible,,\nZoë Ng,9000,007\nBo,9001,s2", ["Zoë Ng", "Bo"]),
+        ("Identifier,Full name,Email address\nParticipant 1,Zoë Ng,007\nParticipant 2,Bo,s2", ["Zoë Ng", "Bo"]),
         ("Name;Kennung\nZoë Ng;007\nBo;s2", ["Zoë Ng", "Bo"]),
     ],
 )
@@ -345,12 +363,20 @@ def test_a_class_list_is_read_with_or_without_a_header(tmp_path, text, names, en
         ("id\n", "lists no students"),
         ("s1\n1.23457E+11", "line 2.*rounded"),
         ("s1,Ann\nS1,Bo", "line 2: two students"),
-        ("id,name\ns1,Ann\n,Bo", "line 3: this row has no id"),
         ("\n".join(map(str, range(2001))), "limit is 2,000"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_a_class_list_in_doubt_is_refused(tmp_path, text, cause):
     (tmp_path / "list").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_class_list(tmp_path / "list")
+
+
+def test_a_class_list_names_its_column_and_whoever_is_left_out(tmp_path):
+    (tmp_path / "list").write_text("Vorname,ID-Nummer\n" + "".join(f"Ann,00{i}\n" for i in range(5)))
+    assert [each.id for each in read_class_list(tmp_path / "list").students] == [f"00{i}" for i in range(5)]
+    (tmp_path / "list").write_text("Username,name\ns1,Ann\n,Bo")
+    note = assignment.publish(LESSON, tmp_path / "list", SECRET)[1]
+    assert "ids from 'Username'" in note
+    assert "WARNING: left out of the class, for lack of an id: line 3 ('Bo')" in note

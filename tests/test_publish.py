@@ -43,7 +43,7 @@ def test_a_published_tab_has_the_dashboards_tables_and_its_chart_the_screens_dat
     values = lesson.defaults | settings
     index, things = json.loads(gzip.decompress(base64.b64decode(contents(lesson, values))))
     for position in positions:
-        view = values | index["start"] | position
+        view = {f"tab_{name}": value for name, value in values.items()} | values | index["start"] | position
         for tab in (tab for tab in index["tabs"] if tab["name"] not in ("exercises", "take")):
             (number,) = (number for read, number in tab["variants"] if read.items() <= view.items())
             page = open_page(name.replace("-", "_"), **settings, **position, tab=tab["name"])

@@ -1,5 +1,9 @@
 """The style sheet and the script that every published page shares."""
 
+import gzip
+import json
+from base64 import b64encode
+
 from simcore.publishing.vega_bundle import vega
 from simcore.render.html import asset, component
 
@@ -12,11 +16,17 @@ CREDIT = (
 )
 
 
+def packed_text(text: str) -> str:
+    return b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+
+
 def style() -> str:
     return "".join(map(asset, STYLES))
 
 
-def script() -> str:
+def script(packed: bool = False) -> str:
+    """A lone file packs Vega. Quarto can embed it as an address, and Chromium drops any of over 2 MiB."""
     paths = {name: f"render/web/{name}.js" for name in SHARED} | {name: f"publishing/web/{name}.js" for name in OWN}
     parts = ",".join(f"{name}: {component(path)}" for name, path in paths.items())
-    return f"{CREDIT}\n(() => {{{vega()}}})();\n{component('publishing/web/page.js')}({{{parts}}});\n"
+    charts = json.dumps(packed_text(vega())) if packed else f"() => {{{vega()}}}"
+    return f"{CREDIT}\n{component('publishing/web/page.js')}({{{parts}}}, {charts});\n"

@@ -1,8 +1,6 @@
 """What a published lesson shows: its screen, its tabs, and each place on its guided path."""
 
-import gzip
 import json
-from base64 import b64encode
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from simcore.core.settings import in_words
+from simcore.publishing.assets import packed_text
 from simcore.publishing.recording import Recording
 from simcore.runtime.cache import cached
 from simcore.teaching import first_screen, glossary
@@ -36,7 +35,9 @@ def _recorded(lesson: Lesson, values: Values, study: Any, panels: Sequence[str])
     boxes = {box.setting: (False, True) for box in lesson.boxes}
     everywhere = {slider: stops, **boxes}
     index = {
-        "start": {name: values[name] for name in (*lesson.live, *of_tabs)} | {"tab": next(iter(tabs))},
+        "start": {name: values[name] for name in (*lesson.live, *of_tabs)}
+        | {"tab": next(iter(tabs)), "lecture": values.get("lecture", False)},
+        "fixed": {name: [values[name]] for name in lesson.settings},
         "ranges": everywhere,
         "changed": _changed(lesson, values),
         "screen": record(first_screen.draw, ranges=everywhere),
@@ -52,7 +53,7 @@ def _recorded(lesson: Lesson, values: Values, study: Any, panels: Sequence[str])
         "glossary": glossary.TERMS,
     }
     text = f"[{json.dumps(index)},[{','.join(recording.things)}]]".replace(glossary.ADDRESS, "#glossary=")
-    return b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    return packed_text(text)
 
 
 def _changed(lesson: Lesson, values: Values, stated: Collection[str] = ()) -> str:

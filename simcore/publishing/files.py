@@ -39,7 +39,7 @@ def _body(lesson: Lesson, recorded: str, questions: bytes, links: Sequence[tuple
 def one_file(lesson: Lesson, values: Values, panels: Sequence[str] = (), start: Start = partial) -> str:
     questions = start(practice.payload, lesson)
     body = _body(lesson, contents(lesson, values, panels), questions())
-    return str(document(lesson.title, body, Markup(assets.style()), Markup(assets.script())))
+    return str(document(lesson.title, body, Markup(assets.style()), Markup(assets.script(packed=True))))
 
 
 def site(lessons: Sequence[Lesson], start: Start = partial) -> dict[str, str]:
@@ -83,10 +83,12 @@ def _is_another(path: Path) -> bool:
 def checked(lesson: Lesson, given: Mapping[str, object]) -> Values:
     """Settings by their names in a link."""
     of_tabs = {name: each for tab in tabs_of(lesson).values() if tab.published for name, each in tab.settings.items()}
-    settings = lesson.settings | of_tabs
-    known = inputs.Choice(f"A setting of {lesson.name}", list(settings))
+    rules = {name: each.rule for name, each in (lesson.settings | of_tabs).items()} | {
+        "lecture": inputs.Flag("lecture")
+    }
+    known = inputs.Choice(f"A setting of {lesson.name}", list(rules))
     texts = {known(name): write_graph(value) if isinstance(value, Diagram) else value for name, value in given.items()}
-    return {name: settings[name].rule(value) for name, value in texts.items()}
+    return {name: rules[name](value) for name, value in texts.items()}
 
 
 @dataclass(frozen=True, repr=False)

@@ -163,8 +163,10 @@ class RecordedPage(Page):
     def slider(self, name: str, *published: float) -> None:
         if published:
             options = {value: f"{value:g}" for value in (self.values[name], *published)}
-            chosen = self.choice(name, f"{self.lesson.settings[name].label}:", options)
-            self.study = self.lesson.study_for({**self.values, name: chosen})
+            # Under another name, since on the dashboard this one changes the whole page.
+            chosen = self.choice(f"tab_{name}", f"{self.lesson.settings[name].label}, in this tab only:", options)
+            self.values = {**self.values, name: chosen}
+            self.study = self.lesson.study_for(self.values)
 
     def predictions(self, options: Sequence[str]) -> None:
         with self.box("nl-options"):

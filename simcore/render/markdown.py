@@ -6,7 +6,7 @@ from functools import lru_cache
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-_READER = MarkdownIt("commonmark", {"html": False}).disable(["image", "reference"])
+_READER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "reference"])
 
 
 @lru_cache(maxsize=256)

@@ -84,7 +84,7 @@ def meaning(row: Row, study: OwnGraph) -> str:
         if row.limit * row.direct_effect < 0:
             gap = f"has the wrong sign for its {verdict.kind} effect"
         parts.append(f"Binary variables bend the relations, so a straight line's coefficient {gap}.")
-    if "direct" in (verdict.kind, study.against) and (unheld := _unheld_mediators(row, study)):
+    if "direct" in (verdict.kind, study.against) and (unheld := unheld_mediators(row.term, study)):
         parts.append(
             f"“Direct” means with the other terms fixed, so it includes the paths through {shortlist(unheld)}."
         )
@@ -101,16 +101,16 @@ def _accidents(row: Row) -> list[str]:
     return [f"With these very coefficients it happens to equal its {listed(equal)} effect{others}."]
 
 
-def _unheld_mediators(row: Row, study: OwnGraph) -> list[str]:
+def unheld_mediators(term: str, study: OwnGraph) -> list[str]:
     terms, outcome = study.regression.terms, study.regression.outcome
-    after, before = reachable(study.dag.children, [row.term], terms), reachable(study.dag.parents, [outcome], terms)
-    return sorted((after & before) - {row.term, outcome})
+    after, before = reachable(study.dag.children, [term], terms), reachable(study.dag.parents, [outcome], terms)
+    return sorted((after & before) - {term, outcome})
 
 
 def figures(row: Row, study: OwnGraph) -> dict[str, str]:
     """Beside the picture, “direct” would be read as the arrow alone, so it is used only where the two agree."""
     about = "≈ " if row.approximate else ""
-    direct = "Other terms fixed" if _unheld_mediators(row, study) else "Direct effect"
+    direct = "Other terms fixed" if unheld_mediators(row.term, study) else "Direct effect"
     values = {"Coefficient's limit": row.limit, "Total effect": row.total_effect, direct: row.direct_effect}
     return {name: about + number(value) for name, value in values.items()}
 

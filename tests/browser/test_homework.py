@@ -1,6 +1,7 @@
 """The sheet of questions: in a file, in the dashboard, and from an assignment to its gradebook."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -11,7 +12,7 @@ from simcore.teaching import catalogue
 from simcore.teaching.homework import answers, assignment, ids, practice, sheet
 from simcore.teaching.homework.question import Number
 from tests.harness import settle
-from tests.homework import IDS, LESSON, MARKUP, NUMBERS, worked_out
+from tests.homework import IDS, LESSON, MARKUP, READINGS, worked_out
 from tests.support import run_command
 
 
@@ -57,8 +58,8 @@ def test_the_browser_and_python_agree_on_ids_and_typed_numbers(page, tmp_path):
     script = (
         asset("render/web/questions.js").partition("export default")[0] + f"const rules = {json.dumps(sheet.RULES)}"
     )
-    read = page.evaluate(f"all => {{ {script}; return all.map(text => numberIn(text, rules).value) }}", list(NUMBERS))
-    assert read == list(NUMBERS.values())
+    read = page.evaluate(f"all => {{ {script}; return all.map(text => numberIn(text, rules).values) }}", list(READINGS))
+    assert read == list(READINGS.values())
     hashed = page.evaluate(f"all => {{ {script}; return all.map(id => String(digest(bare(id, rules)))) }}", IDS)
     assert hashed == [str(ids.digest(ids.bare(student))) for student in IDS]
 
@@ -71,7 +72,12 @@ def test_practice_is_checked_explained_and_kept_apart_by_lesson_and_id(page, tmp
     a, b = map(float, number.locator("legend").inner_text()[8:-1].split(" minus "))
     number.get_by_role("textbox").fill(f"{a + b:.3f}")
     page.keyboard.press("Enter")
-    expect(number.get_by_role("status")).to_contain_text("Not right. You added. Take the second from the first.")
+    status = number.get_by_role("status")
+    expect(status).to_have_text(
+        re.compile(r"Not right\. You added\.\s*Show the answer, and why\s*$"), use_inner_text=True
+    )
+    status.get_by_text("Show the answer").click()
+    expect(status).to_contain_text("Take the second from the first.", use_inner_text=True)
     ticks.get_by_role("button").click()
     expect(ticks.get_by_role("status")).to_have_text("Choose an answer first.")
     ticks.get_by_label("None of these").check()

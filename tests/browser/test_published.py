@@ -3,6 +3,7 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -93,7 +94,7 @@ def test_at_every_stop_and_step_the_file_says_what_the_dashboard_does(request, m
     assert min(seen["tabs"].values()) > 20
     assert not seen["overflows"]
     assert width < 1280 or seen["bottom"] <= 720
-    assert file.stat().st_size <= 2_000_000
+    assert len(quote(file.read_text("utf-8"))) < 1.6e6  # as Quarto embeds it, with room below Chromium's 2 MiB
     requests = tab.requests_made if kind == "page" else tab.requests
     assert [url for url in requests if not re.fullmatch(r"data:.*|file:.*/[\w-]+\.html", url)] == []
 
@@ -164,8 +165,8 @@ def test_the_site_works_from_a_sub_path_and_its_address_keeps_the_view(page, fol
     assert all(url.startswith(root) for url in page.requests_made)
     assert (folder / "course" / "week 1" / "table2.html").stat().st_size < (folder / "table2.html").stat().st_size / 2
 
-    page.goto(f"{root}table2.html#n=77&confounded=1")
-    expect(page.get_by_role("alert")).to_contain_text("does not hold n = 77")
+    page.goto(f"{root}table2.html#n=77&confounded=1&seed=1&outcome_sd=0.5")
+    expect(page.get_by_role("alert")).to_contain_text("does not hold n = 77 or outcome_sd = 0.5,")
     expect(page.get_by_role("checkbox", name="U → Z")).to_be_checked()
 
 
@@ -183,3 +184,29 @@ def test_the_snippet_and_a_notebooks_output_work_side_by_side(page, folder, web)
         frame.get_by_role("tab", name="Exercises").click()
         expect(frame.locator("#tab input").first).to_be_visible()
     assert page.url == f"{web}/notes.html"
+
+
+def test_a_slide_opens_in_lecture_mode_and_gets_its_keys_back_when_the_path_ends(page, folder, web):
+    simcore.publish(folder / "coffee.md", lecture=True).save(folder / "large.html")
+    listen = "onkeydown = () => (document.title = 'next slide')"
+    (folder / "deck.html").write_text(
+        f'<script>{listen}</script><iframe src="large.html" width=1100 height=600></iframe>'
+    )
+    page.goto(f"{web}/deck.html")
+    frame = page.frame_locator("iframe")
+    expect(frame.get_by_role("button", name="Leave lecture mode")).to_be_visible()
+    frame.get_by_role("heading").click()
+    for _ in range(2 * 3 + 1):
+        page.keyboard.press("PageDown")
+    expect(page).to_have_title("")
+    page.keyboard.press("PageDown")
+    expect(page).to_have_title("next slide")
+
+
+def test_a_tabs_second_world_stays_in_that_tab(page, folder):
+    page.goto((folder / "double-robust.html").as_uri() + "#n=5000&confounding=1&tab=limits")
+    expect(page.get_by_role("alert")).to_contain_text("does not hold confounding = 1")
+    before = page.locator("#tab").inner_text()
+    page.get_by_role("group", name="in this tab only").get_by_label("1", exact=True).check()
+    expect(page.locator("#tab")).not_to_have_text(before, use_inner_text=True)
+    expect(page).to_have_url(re.compile("tab_confounding=1"))

@@ -2,24 +2,29 @@
 
 const REST_MS = 120; // the tabs and the address follow once the controls rest
 
-export default async function ({ controls, live, keys, questions, chart, region, address }) {
+function bytes(base64) {
+  const letters = atob(base64);
+  return new Uint8Array(letters.length).map((_, i) => letters.charCodeAt(i));
+}
+
+export default async function ({ controls, live, keys, questions, chart, region, address }, vega) {
   const part = (id) => document.getElementById(id);
-  const bytes = (id) => Uint8Array.from(atob(part(id).textContent), (letter) => letter.charCodeAt(0));
-  const unpacked = new Blob([bytes("contents")]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const [lesson, things] = await new Response(unpacked).json();
+  const unpacked = (text) => new Response(new Blob([bytes(text)]).stream().pipeThrough(new DecompressionStream("gzip")));
+  (typeof vega === "string" ? Function(await unpacked(vega).text()) : vega)();
+  const [lesson, things] = await unpacked(part("contents").textContent).json();
   const { tabs, path, glossary } = lesson;
   const liveNames = Object.keys(lesson.ranges);
   const pick = (values, names) => Object.fromEntries(names.map((name) => [name, values[name]]));
   const dark = matchMedia("(prefers-color-scheme: dark)");
 
-  const usual = { ...lesson.start, step: "0", shown: false, lecture: false, show: "" };
+  const usual = { ...lesson.start, step: "0", shown: false, show: "" };
   const allowed = { step: ["0", ...path.map(({ step }) => step)], shown: [true, false], lecture: [true, false] };
   allowed.show = ["", ...(allowed.tab = tabs.map(({ name }) => name))];
   for (const [read] of [...lesson.introduction, ...tabs.flatMap(({ variants }) => variants)]) {
     for (const [name, value] of Object.entries(read)) (allowed[name] ??= []).push(value);
   }
   Object.assign(allowed, lesson.ranges);
-  const link = address({ ...allowed, glossary: Object.keys(glossary) });
+  const link = address({ ...lesson.fixed, ...allowed, glossary: Object.keys(glossary) });
 
   let view, own, finished, resting;
   let scene = 0; // a new one makes the controls take the view's values
@@ -28,7 +33,7 @@ export default async function ({ controls, live, keys, questions, chart, region,
   function start(element) {
     const { kind, thing } = element.dataset;
     if (kind === "chart") return chart(element, things[thing], things, view.lecture);
-    if (kind === "questions") return questions({ parentElement: element, data: bytes("questions") });
+    if (kind === "questions") return questions({ parentElement: element, data: bytes(part("questions").textContent) });
     if (kind === "live") return live({ parentElement: element, data: new TextEncoder().encode(JSON.stringify(things[thing])) });
     element.set = () => controls({ parentElement: element, data: { ...things[thing], values: view, scene: ++scene }, setStateValue() {} });
     return element.set();
@@ -89,6 +94,7 @@ export default async function ({ controls, live, keys, questions, chart, region,
   function move(by) {
     const to = (finished ? path.length : place()) + by;
     if (to >= -1 && to <= path.length) go(to);
+    if (place() < 0) parent.focus(); // in a slide, the clicker goes back to the deck
   }
 
   function pressed(_, presses) {

@@ -21,14 +21,14 @@ function digest(text) {
   return state;
 }
 
-// As `number_in` in teaching/homework/answers.py. Gives a value, or else a problem.
+// As `readings` in teaching/homework/answers.py. Gives values, or else a problem.
 function numberIn(typed, rules) {
   const text = tidied(typed, rules).toLowerCase();
   const found = text.match(rules.number);
   if (!found) return { problem: "Type one number, such as 0.25 or −1.4." };
-  if (text.match(rules.ambiguous)) return { problem: "That comma may mark decimals or thousands. Use a point, or no comma." };
   const [, minus = "", whole, decimals = "", small = "", power = ""] = found;
-  return { value: Number(`${minus && "-"}0${whole.replace(/[, ]/g, "")}.${decimals}e${small && "-"}0${power}`) };
+  const read = (point) => Number(`${minus && "-"}0${whole.replace(/[, ]/g, "")}${point}${decimals}e${small && "-"}0${power}`);
+  return { values: (text.match(rules.ambiguous) ? [".", ""] : ["."]).map(read) };
 }
 
 // A sandboxed frame has no storage, and a full one takes no more. What it refuses lasts as long as the page.
@@ -97,14 +97,14 @@ function verdict(question, answer, rules) {
   if (answer === null) return ["unread", question.kind === "number" ? "Type an answer first." : "Choose an answer first."];
   let matches = (places) => String(places) === String(answer);
   if (question.kind === "number") {
-    const { value, problem } = numberIn(answer, rules);
+    const { values, problem } = numberIn(answer, rules);
     if (problem) return ["unread", problem];
-    matches = (other) => Math.abs(value - other) <= question.tolerance + rules.slack;
+    matches = (other) => values.some((value) => Math.abs(value - other) <= question.tolerance + rules.slack);
   }
   if (question.right.some(matches)) return ["right", element("b", {}, "Right."), ` ${question.explanation}`];
   const reason = question.slips.find(([slip]) => matches(slip))?.[1] ?? "";
-  const key = element("details", {}, element("summary", {}, "Show the answer"), question.answer);
-  return ["wrong", element("b", {}, "Not right."), ` ${reason} ${question.explanation}`, key];
+  const key = element("details", {}, element("summary", {}, "Show the answer, and why"), element("b", {}, `${question.answer}. `), question.explanation);
+  return ["wrong", element("b", {}, "Not right."), ` ${reason}`, key];
 }
 
 // One question. Each is a form, so that its radio buttons are a group of their own.

@@ -13,28 +13,28 @@ Key = Number | Pick | Ticks
 
 # render/web/questions.js is given these, and applies them to tidied text in lower case.
 NUMBER = (
-    r"^(?:[≈~=]|about|approx\.?)? ?(?:([-−–—‐])|\+)? ?"
+    r"^(?:[^=:<>!]{1,30}[=:] ?)?(?:[≈~=]|about|approx\.?)? ?(?:([-−–—‐])|\+)? ?"
     r"(?:([1-9][0-9]{0,2}(?:(?:,[0-9]{3}){2,}|,[0-9]{3}(?=\.)|(?: [0-9]{3})+)|[0-9]+|(?=[.,·][0-9]))"
     r"(?:[.,·]([0-9]*))?)(?:e(?:([-−])|\+)?([0-9]{1,2}))?"
-    r" ?%? ?[*∗†]* ?(?:(?:±|\+/?[-−]) ?[0-9.,]+ ?%?)? ?(?:[(\[][^()\[\]]*[)\]] ?){0,2}[*∗†]*\.?$"
+    r" ?%? ?[*∗†]* ?(?:(?:±|\+/?[-−]) ?[0-9.,]+ ?%?)? ?(?:[(\[][^()\[\]]*[)\]] ?){0,2}[*∗†]*(?:approx)?\.?$"
 )
-AMBIGUOUS = r"^[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}(?![0-9]|[.,][0-9])"  # 1,234 is a thousand or one
+AMBIGUOUS = r"^(?:[^=:]*[=:])?[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}(?![0-9]|[.,][0-9])"  # 1,234 may be a thousand or one
 SLACK = 1e-9  # so that rounding does not decide an answer at the very edge of its tolerance
 
 NOTHING = re.compile(r"none( of (these|them|the above))?|nothing( ticked)?|(the )?empty( set)?|∅|ø|\{ ?\}|\[ ?\]")
-SEPARATORS = re.compile(r"""(?:[ ,;&+/.:(){}\[\]"']|\band\b)*""", re.IGNORECASE)
+SEPARATORS = re.compile(r"""(?:[ ,;&+/.:(){}\[\]"']|\b(?:and|only|options?)\b)*""", re.IGNORECASE)
 PLAIN = str.maketrans("−–—‘’“”", "---''\"\"")
 
 
-def number_in(typed: str, decimal_comma: bool = False) -> float:
-    """The estimate alone, without its stars, error or interval."""
+def readings(typed: str) -> list[float]:
+    """The estimate alone, without its label, stars, error or interval. A comma may allow two readings."""
     text = tidied(typed).lower()
     if len(text) > LONGEST or not (found := re.match(NUMBER, text)):
         raise InputError("not a number")
-    if re.match(AMBIGUOUS, text) and not decimal_comma:
-        raise InputError("its comma may mark decimals or thousands")
     minus, whole, decimals, small, power = found.groups("")
-    return float(f"{minus and '-'}0{re.sub('[, ]', '', whole)}.{decimals}e{small and '-'}0{power}")
+    points = [".", ""] if re.match(AMBIGUOUS, text) else ["."]
+    whole, power = f"{minus and '-'}0{re.sub('[, ]', '', whole)}", f"e{small and '-'}0{power}"
+    return [float(f"{whole}{point}{decimals}{power}") for point in points]
 
 
 def letters(options: Sequence[str]) -> list[str]:
@@ -50,8 +50,8 @@ def chosen_in(typed: str, options: Sequence[str], one: bool = False) -> frozense
     exact = len({name.lower() for name in names}) < len(names)  # letter case counts only between an x and an X
     if not exact:
         text, names = text.lower(), {name.lower(): option for name, option in names.items()}
-    if text in names:
-        return frozenset([names[text]])
+    if whole := names.get(text) or names.get(f"its {text}"):
+        return frozenset([whole])
     if NOTHING.fullmatch(text.lower()):
         return frozenset(option for option in options if one and NOTHING.fullmatch(_plain(option).lower()))
     if text and {*text.upper()} <= {*lettered} and len({*text}) == len(text):
@@ -67,11 +67,10 @@ def _plain(text: str) -> str:
     return tidied(text).translate(PLAIN).removesuffix(".")
 
 
-def is_right(typed: str, key: Key, decimal_comma: bool = False) -> bool:
+def is_right(typed: str, key: Key) -> bool:
     """An answer that cannot be read is an InputError, which says why in a few words."""
     if isinstance(key, Number):
-        value = number_in(typed, decimal_comma)
-        return any(abs(value - right) <= key.tolerance + SLACK for right in key.right)
+        return any(abs(value - right) <= key.tolerance + SLACK for value in readings(typed) for right in key.right)
     chosen = chosen_in(typed, key.options, one=isinstance(key, Pick))
     if isinstance(key, Ticks):
         return chosen in key.right

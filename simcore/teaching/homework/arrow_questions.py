@@ -116,7 +116,11 @@ def _coverage(world: World) -> Posed | None:
 
     def slips() -> dict[frozenset[str], str]:
         wrong = (frozenset(ticked) for ticked in subsets(list(verdicts)) if frozenset(ticked) != right)
-        return {ticked: reasons[min(ticked ^ right)] for ticked in wrong}
+        first = {ticked: min(ticked ^ right) for ticked in wrong}
+        return {
+            ticked: f"{term} {'needs a' if term in right else 'needs no'} tick. {reasons[term]}"
+            for ticked, term in first.items()
+        }
 
     question = Question(
         f"{LINEAR} {regressing(world)} Imagine many datasets of a million rows each. For which "

@@ -41,7 +41,8 @@ def code_of(lesson: Lesson, secret: Secret, edition: int = 0) -> str:
 def publish(lesson: Lesson, class_list: Path, secret: str | None) -> tuple[str, str]:
     """The assignment's HTML, and a note for the lecturer. It stores the key."""
     sheet.exercises_of(lesson)
-    students, chosen = read_class_list(class_list).students, given(secret)
+    listed, chosen = read_class_list(class_list), given(secret)
+    students = listed.students
     hidden = kept(lesson.name) if chosen is None else Secret(chosen, lesson.name)
     sheets = {ids.bare(student.id): questions_for(lesson, hidden, student.id) for student in students}
     keys = {student: [question.key for question in questions] for student, questions in sheets.items()}
@@ -52,6 +53,7 @@ def publish(lesson: Lesson, class_list: Path, secret: str | None) -> tuple[str, 
 
     span = " to ".join(dict.fromkeys([students[0].id, students[-1].id]))
     note = [f"Assignment {code}: {counted(len(titles), 'question')} for {counted(len(students), 'student')} ({span})."]
+    note += listed.notes
     note.append(f"Its key is {path}. Marking needs it, and students must not see it.")
     if chosen is None:
         note.append(f"Its secret is in {secret_file()}.")

@@ -10,8 +10,9 @@ from pathlib import Path
 from simcore.core.inputs import InputError, quote
 from simcore.teaching.homework import ids
 from simcore.teaching.homework.spreadsheet import TOP, Row, column, content_of, heading, id_rank, table_in
+from simcore.teaching.wording import shortlist
 
-MOST_STUDENTS = 2000
+MOST_STUDENTS, MOST_NAMED = 2000, 30
 WHOLE_NAME = re.compile(r"(full |student(?:'s)? ?)?names?|students?")
 PART_NAME = re.compile(r"(first|given|fore|last|family|sur) ?names?")
 LIKE_AN_ID = re.compile(r"(?=.*[\d@])\S+")
@@ -26,8 +27,8 @@ class Student:
 
 
 class ClassList:
-    def __init__(self, students: Iterable[Student]) -> None:
-        self.students = list(students)
+    def __init__(self, students: Iterable[Student], notes: Iterable[str] = ()) -> None:
+        self.students, self.notes = list(students), list(notes)  # on how its file was read
         self._exact = {ids.folded(student.id): student for student in self.students}
         self._bare = defaultdict(list)
         for student in self.students:
@@ -47,6 +48,8 @@ def is_rounded(typed: str) -> bool:
 def read_class_list(path: Path) -> ClassList:
     rows = table_in(content_of(path), path.name, _is_header).rows
     tops = [i for i, (_, cells) in enumerate(rows[:TOP]) if _is_header(cells)]
+    if not tops and _has_foreign_header(rows):
+        tops = [0]
     if tops:
         top = max(tops, key=lambda i: (sum(map(bool, rows[i][1])), max(map(id_rank, rows[i][1]))))  # and not a title
         header = rows[top][1]
@@ -58,23 +61,32 @@ def read_class_list(path: Path) -> ClassList:
         rows = list(dropwhile(lambda row: len(row[1][place].split()) != 1, rows))  # a title
     if len(rows) > MOST_STUDENTS:
         raise InputError(f"{quote(path.name)} has {len(rows):,} students, and the limit is {MOST_STUDENTS:,}.")
+    notes = []
+    if tops:
+        notes.append(
+            f"{path.name}: ids from {quote(header[place])}. To use another column, call only that one Student id."
+        )
+    if blank := [
+        f"line {line} ({quote(next(filter(None, cells)))})" for line, cells in rows if not ids.tidied(cells[place])
+    ]:
+        notes.append(f"WARNING: left out of the class, for lack of an id: {shortlist(blank, MOST_NAMED)}.")
     found: dict[str, Student] = {}
-    for line, cells in rows:
+    for line, cells in (row for row in rows if ids.tidied(row[1][place])):
         try:
             student = Student(_checked(cells[place]), " ".join(filter(None, (cells[i] for i in names)))[: ids.LONGEST])
             if found.setdefault(ids.folded(student.id), student).name != student.name:
                 raise InputError(f"two students have the id {quote(student.id)}.")
         except InputError as error:
             raise InputError(f"{quote(path.name)}, line {line}: {error}") from None
-    return ClassList(found.values())
+    if not found:
+        raise InputError(f"{quote(path.name)} lists no students. Give one id a line.")
+    return ClassList(found.values(), notes)
 
 
 def _checked(cell: str) -> str:
     if is_rounded(cell):
         raise InputError(f"{quote(cell)}: {ROUNDED_CAUSE}.")
-    if student := ids.ID(ids.tidied(cell)):
-        return student
-    raise InputError("this row has no id.")
+    return ids.ID(ids.tidied(cell))
 
 
 def _like_an_id(cell: str) -> bool:
@@ -86,6 +98,12 @@ def _is_header(cells: list[str]) -> bool:
     words = [cell for cell in cells if not _like_an_id(cell)]
     named = any(WHOLE_NAME.fullmatch(heading(cell)) for cell in words)
     return any(id_rank(cell) > 1 for cell in words) or (named and words == cells)
+
+
+def _has_foreign_header(rows: list[Row]) -> bool:
+    """Whether a full first row has nothing like an id, although each of several others has."""
+    first, *others = [any(map(_like_an_id, cells)) for _, cells in rows] or [True]
+    return not first and all(rows[0][1]) and len(rows[0][1]) > 1 and len(others) >= 5 and all(others)
 
 
 def _headed(header: list[str], rows: list[Row]) -> tuple[int, list[int]]:

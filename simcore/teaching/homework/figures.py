@@ -37,7 +37,10 @@ def graph(world: World, roles: Mapping[str, Role], coefficients: bool = False) -
     if dashed := [name for name in world.hidden if name in world.places]:
         legend.append(f"Hidden (dashed): {listed(dashed)}.")
     if squares := sorted(name for name, role in roles.items() if role == "adjusted"):
-        legend.append(f"Adjusted for (square): {listed(squares)}.")
+        asked = [name for name, role in roles.items() if role == "exposure"]
+        legend.append(
+            f"In the regression: {''.join(f'{name} (blue), with ' for name in asked)}{listed(squares)} (square)."
+        )
     return _TEMPLATE.graph(picture, "Coefficients" if coefficients else "Arrows", arrows, " ".join(legend))
 
 

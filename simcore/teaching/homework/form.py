@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import pandas as pd
+
 from simcore.core.inputs import InputError, quote
 from simcore.teaching.homework.class_list import PART_NAME, WHOLE_NAME, ClassList
 from simcore.teaching.homework.ids import folded
@@ -11,13 +13,14 @@ from simcore.teaching.homework.spreadsheet import TOP, Row, column, heading, id_
 
 NUMBERED = re.compile(r"(?:(?:q|qn?|question|ex|exercise|answer|response)[ ._#-]*)?(\d{1,2})(?:$|[.):]?\s|[.):](?!\d))")
 NO_ANSWER = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*")  # a quiz adds these for each question
+SENT = re.compile(r"timestamp|completion time|completed|submitted( at| on)?|date|time")
 ABOUT = re.compile(r"timestamp|(start|completion|last modified) time|date|time|(total )?(score|points)|quiz feedback")
 
 
 def read_form(
     name: str, content: bytes, titles: Sequence[str], students: ClassList | None
 ) -> tuple[list[Response], str]:
-    """Its rows, and a note of which columns were read."""
+    """Its rows, earliest first, and a note of which columns were read."""
     table = table_in(content, name, lambda cells: bool(_questions(cells, titles)))
     found = [_questions(cells, titles) for _, cells in table.rows[:TOP]]
     if not any(found):
@@ -46,12 +49,11 @@ def read_form(
                 f"that has {quote(table.delimiter)} in it."
             )
 
-    answers = [["" if i is None else cells[i] for i in read] for _, cells in rows]
-    comma = _has_decimal_commas([answer for row in answers for answer in row], table.delimiter)
-    responses = [
-        Response(cells[who], own, f"{name} line {line}", decimal_comma=comma)
-        for (line, cells), own in zip(rows, answers, strict=True)
-    ]
+    when = next((i for i, cell in enumerate(header) if SENT.fullmatch(heading(cell))), None)
+    responses = []
+    for line, cells in rows if when is None else _by_time(rows, when):
+        saved, *answers = ["" if i is None else cells[i] for i in (when, *read)]
+        responses.append(Response(cells[who], answers, f"{name} line {line}", saved=saved))
     headings = ", ".join("none" if i is None else quote(header[i][:24]) for i in read)
     note = f"{name}: ids from {quote(header[who])}, and answers from {headings}."
     if lacking := [str(number) for number, i in enumerate(read, 1) if i is None]:
@@ -99,8 +101,9 @@ def _id_column(header: list[str], rows: list[Row], read: list[int | None], stude
     return best if best is not None and any(fit(best)) else None
 
 
-def _has_decimal_commas(answers: list[str], delimiter: str) -> bool:
-    """Whether a spreadsheet wrote the numbers so, in which case 1,234 is a little over one."""
-    commas = sum(bool(re.fullmatch(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", answer)) for answer in answers)
-    points = sum(bool(re.fullmatch(r"-?\d*\.\d+", answer)) for answer in answers)
-    return commas > points or (delimiter == ";" and not points)
+def _by_time(rows: list[Row], place: int) -> list[Row]:
+    """A sheet may have been sorted. Day and month go in the order that puts its times closest together."""
+    texts = pd.Series([re.sub(r" ?([A-Z]{3,5}|[A-Z]{3}[-+][\d:]+)$", "", cell[:60]) for cell in column(rows, place)])
+    readings = [pd.to_datetime(texts, "coerce", dayfirst, utc=True, format="mixed") for dayfirst in (False, True)]
+    times = min(readings, key=lambda each: each.max() - each.min())
+    return rows if times.hasnans else [rows[i] for i in times.argsort(kind="stable")]

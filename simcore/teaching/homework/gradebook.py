@@ -47,7 +47,7 @@ def marked(response: Response, keys: Sequence[Key]) -> list[Mark]:
         if not ids.tidied(typed):
             return Mark("")
         try:
-            return Mark(typed, is_right(typed, key, response.decimal_comma))
+            return Mark(typed, is_right(typed, key))
         except InputError as error:
             return Mark(typed, unread=str(error))
 
@@ -100,6 +100,7 @@ def table(rows: Sequence[Entry], questions: int) -> pa.Table:
     if any(row.student.name for row in rows):
         columns["name"] = text([row.student.name for row in rows])
     columns["status"] = text([row.status for row in rows])
+    columns["time"] = text([row.attempts[-1].saved if row.attempts else "" for row in rows])
     typed = [_answers(row.attempts[-1], questions) if row.attempts else [""] * questions for row in rows]
     for i in range(questions):
         columns[f"q{i + 1}"] = pa.array([int(row.marks[i].right) if row.marks else None for row in rows], pa.int64())

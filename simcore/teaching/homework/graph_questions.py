@@ -32,8 +32,8 @@ _OFFERS = {
     "limit": Offer(
         numbers.LIMIT,
         False,
-        f"a row that does not settle on 0 and can be worked out by hand, with {_TRACEABLE}, and at most one common "
-        "cause left out",
+        f"a row that does not settle on 0 and can be worked out by hand, with {_TRACEABLE}, at most one common "
+        "cause left out, and no path opened by a collider",
     ),
     "estimate": Offer(
         numbers.ESTIMATE,
@@ -47,11 +47,22 @@ OWN_ARROWS = "This is your own version of the lesson's graph, so go by the arrow
 OWN_NUMBERS = "This is the lesson's graph, with made-up coefficients of your own."
 
 
-def about_graph(diagram: Diagram, ask: str, term: str = "", title: str = "", note: str = "") -> Exercise:
-    """Without a `term`, each student's is drawn at random. `note` is added to the explanation."""
+def about_graph(
+    diagram: Diagram, ask: str, term: str = "", title: str = "", note: str = "", as_adjusted: bool = False
+) -> Exercise:
+    """Without a `term`, each student's is drawn at random, and so are their controls unless `as_adjusted`.
+
+    `note` is added to the explanation.
+    """
     ask = Choice("the question", ASKS)(ask)
     offer, whole = _OFFERS[ask], world_of(diagram)
     terms = _terms(whole, term)
+
+    def adjusted(rng: Generator, world: World) -> World:
+        return replace(world, controls=tuple(name for name in diagram.terms if name in world.candidates))
+
+    if as_adjusted and ask in ("verdict", "coverage", "limit"):
+        offer = offer._replace(ask=replace(offer.ask, prepare=adjusted))
 
     def source(rng: Generator) -> World:
         world = replace(whole, term=terms[rng.integers(len(terms))])

@@ -26,6 +26,7 @@ def mark(
     against = choose(lesson, found.hand_ins, key, secret, practising)
     students = read_class_list(class_list) if class_list else against.students
     responses, lines = list(found.hand_ins), [f"Marked against {against.name}{against.why}."]
+    lines += students.notes if students else []
     for name, content in found.forms:
         rows, note = read_form(name, content, against.titles, students)
         responses += rows

@@ -23,8 +23,7 @@ class Response:
     answers: list[str]  # as typed, and empty where there is none
     place: str  # its file, or its file and line
     code: str = ""  # a form's rows have none
-    saved: str = ""
-    decimal_comma: bool = False
+    saved: str = ""  # when, as its file says
 
 
 @dataclass

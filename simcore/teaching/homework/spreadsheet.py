@@ -23,9 +23,11 @@ WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods, .zip and .x
 
 # Headings of a column of ids, the surest first.
 ID_HEADINGS = (
-    r".*\b(student|candidate|matric\w*|registration|university)('?s)? ?(id|number|no|nr|code)\b.*|matri[ck]\w*",
-    r"(.* )?(id|identifier|user ?(id|name)|net ?id|login|seed)( number| no)?",
+    r".*\b(student|candidate|matric\w*|registration|university)('?s)? ?(id|number|no|nr|code)\b.*|matri[ck]\w*"
+    r"|sis \w+ id",  # in Canvas, whose own ID students never see
+    r"(.* )?(id|user ?(id|name)|net ?id|login|seed)( number| no)?",
     r"(.* )?e ?mail( address)?",
+    r"(.* )?identifier",  # in Moodle, a number that students never see
     r"students?",
 )
 

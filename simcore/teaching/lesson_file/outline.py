@@ -65,13 +65,13 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split()).strip("\"'`")
 
 
-def one_of(typed: str, known: Collection[str], kind: str) -> str:
+def one_of(typed: str, known: Collection[str], kind: str, remedy: str = "") -> str:
     spellings = {folded(each): each for each in known}
     if folded(typed) in spellings:
         return spellings[folded(typed)]
-    close = difflib.get_close_matches(folded(typed)[:100], spellings, 1)
+    close = difflib.get_close_matches(folded(typed)[:100], spellings, 1, 0.65)
     hint = f"Did you mean {quote(spellings[close[0]])}?" if close else f"There are: {', '.join(known) or 'none'}."
-    raise InputError(f"There is no {kind} {quote(typed)}. {hint}")
+    raise InputError(f"There is no {kind} {quote(typed)}. {hint}{remedy}")
 
 
 def outline(text: str) -> tuple[Block, dict[str, Block]]:
@@ -79,7 +79,9 @@ def outline(text: str) -> tuple[Block, dict[str, Block]]:
     lines = list(_lines(text))
     first = next((line for line in lines if line.text), Line(1, ""))
     if not re.match(r" {0,3}#[^#]", first.text):
-        raise mistake(first, "A lesson file starts with its title, as in “# Does coffee harm the heart?”.")
+        raise mistake(
+            first, "A lesson file starts with its title after a #, as in “# Is coffee bad?”, and has no front matter."
+        )
     _check_version(lines)
     top = block = Block(_title(first))
     name, sections = "", dict[str, Block]()
@@ -91,7 +93,7 @@ def outline(text: str) -> tuple[Block, dict[str, Block]]:
             raise mistake(line, "A lesson has one title. A section starts with ##, and an item in it with ###.")
         elif heading[1] == "##":
             with at(_title(line)) as typed:
-                name = one_of(typed.strip("*_:"), SECTIONS, "section")
+                name = one_of(typed.strip("*_:"), SECTIONS, "section", " A heading in the story starts with ###.")
             if name in sections:
                 raise mistake(line, f"This section is already on line {sections[name].heading.number}.")
             block = sections[name] = Block(_title(line))
@@ -170,7 +172,7 @@ def _take_keys(block: Block, known: Collection[str]) -> None:
         bullet, key, value = _key(line)
         if (bullet or not block.text) and (key in known or (bullet and key and not block.text)):
             with at(line):
-                last = block.keys.setdefault(one_of(key, known, "key"), [])
+                last = block.keys.setdefault(one_of(key, known, "key", " A list of your own goes after some text."), [])
             if last and key not in REPEATED:
                 raise mistake(line, f"{key.capitalize()} is already given on line {last[0].number}.")
             last.append(Line(line.number, value))

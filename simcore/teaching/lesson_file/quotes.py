@@ -105,9 +105,13 @@ def read_quote(typed: str, stage: Stage, places: Sequence[Position], before: Pos
             raise InputError("Only a step's answer has a “before”. Name a position, as in “at n = 100; untick 1”.")
         text, moved = match[1], stage.moves(match[2]) if match[2] else before or {}
     measure, *name = re.split(" (?:of|for) ", text, maxsplit=1, flags=re.I)
-    found = Quote(one_of(measure, MEASURES, "quantity"), stage.term("".join(name)), moved)
+    found = Quote(
+        one_of(measure, MEASURES, "quantity", " For a plain brace, write \\{."), stage.term("".join(name)), moved
+    )
     for place in {ticks_at(place): place for place in places}.values():
         stage.check_row(found.term, place | moved)
+        if found.measure.endswith("direct effect"):
+            stage.check_direct(found.term, place | moved, "Quote it where that is adjusted for, as with “at tick 1”.")
     return found
 
 
@@ -151,7 +155,8 @@ def read_prose(
                     length -= len(match[0]) - 5
                 else:
                     term, _, shown = " ".join(match["term"].split()).partition("|")
-                    address = glossary.address(one_of(term, glossary.TERMS, "glossary term"))
+                    hint = " To link other words, write [[term|words]]."
+                    address = glossary.address(one_of(term, glossary.TERMS, "glossary term", hint))
                     pieces.append(f"[{_as_text(shown or term)}]({address})")
     if length > longest:
         raise mistake(lines[0], too_long)

@@ -150,7 +150,11 @@ def _stage(top: Block, section: Block, items: list[Block]) -> Stage:
         study = BoxedGraph(graph, switches, SIZES[:1], replicates=1, level=level, against=against, **both)  # type: ignore[arg-type]
         study = replace(study, n=[n for n in SIZES if n <= min(map(graph_screen.largest_n, study.variants.values()))])
         replicates = graph_screen.affordable(REPLICATES, study.seconds, FEWEST_REPLICATES)
-        return Stage(replace(study, replicates=replicates), boxes)
+        stage = Stage(replace(study, replicates=replicates), boxes)
+    with at(top.value("against")):
+        for position in stage.positions if against == "direct" else ():
+            stage.check_direct(stage.term(""), position, "Judge against the total effect, or mark it [adjusted].")
+    return stage
 
 
 def _switches(whole: Diagram, items: list[Block]) -> tuple[Switch, ...]:
@@ -236,5 +240,7 @@ def _exercise(item: Block, stage: Stage, opening: Position, thorough: bool) -> E
             raise InputError(f"An exercise needs “- Ask:” and one of: {', '.join(ASKS)}.")
         ask, *named = re.split(" (?:of|for) ", typed, maxsplit=1, flags=re.I)
         term = variable(diagram, *named) if named else ""
-        exercise = cache(partial(about_graph, diagram, one_of(ask, ASKS, "question"), term, title, note))
+        exercise = cache(
+            partial(about_graph, diagram, one_of(ask, ASKS, "question"), term, title, note, "start" in item.keys)
+        )
         return exercise() if thorough else Exercise(title, lambda rng: exercise().make(rng))

@@ -1,5 +1,6 @@
 """The picture and the words that a lesson file gets without asking."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -74,7 +75,9 @@ def conclude(written: Sequence[Written], cells: list[Cell], study: BoxedGraph) -
 def _why(study: OwnGraph) -> str:
     row = study.rows[0]
     if path := row.verdict.path:
-        return f"The path {path} is open." if len(str(path)) <= LONGEST_PATH else "The orange path is open."
+        named = f"The path {path}" if len(str(path)) <= LONGEST_PATH else "The orange path"
+        harmless = math.isclose(row.limit, getattr(row, f"{study.against}_effect"), abs_tol=1e-12)
+        return f"{named} is open{', but these very weights leave no bias' if harmless else ''}."
     reasons = []
     if row.verdict.kind == "direct" and study.against == "total":
         held = shortlist(list(map(label, row.verdict.mediators)), 3)
@@ -95,7 +98,10 @@ def _told(prose: Prose, opening: Position, screen: Screen) -> Markup:
 def process(study: BoxedGraph) -> str:
     variant = study.only
     weights = "; ".join(f"{link} = {link.beta:g}" for link in variant.diagram.links)
-    text = ["Each variable is a weighted sum of its causes, plus normal noise."]
+    binary = " For a binary one, the sum is its log-odds." if variant.diagram.model.binary_nodes else ""
+    text = [
+        f"Each{' continuous' if binary else ''} variable is a weighted sum of its causes, plus normal noise.{binary}"
+    ]
     text += [f"The weights are {weights}."] if weights else []
     if made_up := [str(link) for link in study.whole.links if link.beta is None]:
         text.append(f"The lesson gives no beta for {shortlist(made_up)}, so we made one up.")

@@ -13,6 +13,7 @@ from simcore.graphs.roles import variable_called
 from simcore.teaching.lesson import Box
 from simcore.teaching.lesson_file.outline import folded, one_of
 from simcore.teaching.lesson_file.study import BoxedGraph, ticks_at
+from simcore.teaching.verdicts import unheld_mediators
 from simcore.teaching.wording import listed
 
 Position = dict[str, Any]  # values of the live controls, or of some of them
@@ -49,9 +50,22 @@ class Stage:
 
     def check_row(self, term: str, position: Position) -> None:
         if term not in self.study.variants[ticks_at(position)].panels:
-            states = [f"{quote(box.short)} {'' if position[box.setting] else 'un'}ticked" for box in self.boxes]
-            where = f" with {listed(states)}" if states else ""
-            raise InputError(f"{quote(term)} is not a row of the regression{where}.")
+            raise InputError(f"{quote(term)} is not a row of the regression{self._with(position)}.")
+
+    def check_direct(self, term: str, position: Position, remedy: str) -> None:
+        """“Direct” means with the other terms fixed. It must not move with a box, or be the total by another name."""
+        variant = self.study.variants[ticks_at(position)]
+        free = unheld_mediators(term, variant)
+        holds_any = variant.dag.verdict(term, variant.regression.outcome, variant.panels).mediators
+        if muddling := [name for name in free if name in self.study.panels or not holds_any]:
+            raise InputError(
+                f"The mediator {quote(muddling[0])} is not in the regression{self._with(position)}, so the direct "
+                f"effect of {quote(term)} would include it. {remedy}"
+            )
+
+    def _with(self, position: Position) -> str:
+        states = [f"{quote(box.short)} {'' if position[box.setting] else 'un'}ticked" for box in self.boxes]
+        return f" with {listed(states)}" if states else ""
 
     def moves(self, text: str) -> Position:
         """The controls that something like "n = 500; tick 1" sets."""

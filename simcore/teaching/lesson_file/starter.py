@@ -41,14 +41,16 @@ def starter(study: OwnGraph) -> str:
     diagram, (exposure, *adjusted), outcome = study.diagram, study.panels, study.regression.outcome
     check_graph(diagram, graph := write_graph(diagram))
     needed = next(iter(study.rows[0].minimal_sets), [])
-    boxes = list({name.casefold(): name for name in [*adjusted, *needed] if _PLAIN.fullmatch(name)}.values())
+    held = study.rows[0].verdict.mediators if study.against == "direct" else ()  # a box on one would move the truth
+    named = [name for name in [*adjusted, *needed] if _PLAIN.fullmatch(name) and name not in held]
+    boxes = list({name.casefold(): name for name in named}.values())
     boxes = boxes[: len(BOXES)]
     start = [f"n = {USUAL_N}", *(f"tick {i}" for i, name in enumerate(boxes, 1) if name in adjusted)]
     is_plain = _PLAIN.fullmatch(exposure) and _PLAIN.fullmatch(outcome)
     parts = [
         f"# Does {exposure} affect {outcome}?" if is_plain else "# Does the exposure affect the outcome?",
         f"- Format: 1\n- Start: {'; '.join(start)}\n- Level: {level_percent(max(0.5, study.level))}\n"
-        f"- Against: {study.against} effect",
+        f"- Against: {'direct' if held else 'total'} effect",
         STORY,
         f"## Graph\n\n```\n{graph}```",
         "## Tick boxes",
@@ -59,7 +61,9 @@ def starter(study: OwnGraph) -> str:
         "## Exercises",
     ]
     for ask, title in EXERCISES.items():
-        with suppress(InputError):  # not every question suits every graph
-            about_graph(diagram, ask)
-            parts.append(f"### {title}\n\n- Ask: {ask}")
+        for term in (exposure, "") if is_plain and ask == "adjustment set" else ("",):
+            with suppress(InputError):  # not every question suits every graph
+                about_graph(diagram, ask, term)
+                parts.append(f"### {title}\n\n- Ask: {ask}{term and f' for {term}'}")
+                break
     return "\n\n".join(parts) + "\n"

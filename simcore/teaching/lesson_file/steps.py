@@ -26,6 +26,7 @@ NEAR_POINTS, NEAR_SHARE = 5, 0.1  # how far a choice of one value reaches: for a
 # The outcomes that have names, each with its usual wording. Their values are their places here, less one.
 SIGNS = {"negative": "Negative", "zero": "Zero", "positive": "Positive"}
 CHANGES = {"down": "It goes down", "same": "About the same", "up": "It goes up"}
+GROWTH = {"down": "It shrinks", "same": "About the same size", "up": "It grows"}
 VERDICTS = {"total": "Its total effect", "direct": "Only its direct effect", "biased": "Neither: it is biased"}
 
 
@@ -57,6 +58,8 @@ class Prediction:
         if self.before:
             earlier = results.cell(self.about.term, self.before)
             was, error = measure.value(earlier), math.hypot(error, measure.mcse(earlier))
+            if self.about.measure == "bias":  # nobody says that it falls from 0 to −0.2
+                value, was = abs(value), abs(was)
             slight = SLIGHT if measure.kind == "share" else SLIGHT * abs(was)
             return 0 if abs(value - was) <= max(ERRORS * error, slight) else (value - was) / abs(value - was)
         if measure.kind == "share":
@@ -68,6 +71,7 @@ class Prediction:
             raise InputError(f"Give choices for this, or predict the “change in {self.about.measure}”.")
         if self.kind != "share":
             names = {"change": CHANGES, "verdict": VERDICTS, "signed": SIGNS}[self.kind]
+            names = GROWTH if self.before and self.about.measure.endswith("bias") else names
             return {wording: self.range_of(name) for name, wording in names.items()}
         top = round(100 * level) - 10
         cuts = [cut for cut in (10, 50) if cut < top - 1] + [top]
@@ -117,7 +121,9 @@ class Judge:
 
     def meaning(self, summary: pd.DataFrame) -> Markup:
         text = markdown.inline(self.answer.markdown(Results(Cell.all_of(summary)), self.prediction.after))
-        return "None of the choices is right. " + text if math.isnan(self.right(summary)) else text
+        if math.isnan(right := self.right(summary)):
+            return "None of the choices is right. " + text
+        return f"The answer is “{list(self.choices)[int(right)]}”. " + text
 
 
 def read_step(item: Block, stage: Stage, opening: Position) -> Step:
