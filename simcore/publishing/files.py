@@ -83,9 +83,8 @@ def _is_another(path: Path) -> bool:
 def checked(lesson: Lesson, given: Mapping[str, object]) -> Values:
     """Settings by their names in a link."""
     of_tabs = {name: each for tab in tabs_of(lesson).values() if tab.published for name, each in tab.settings.items()}
-    rules = {name: each.rule for name, each in (lesson.settings | of_tabs).items()} | {
-        "lecture": inputs.Flag("lecture")
-    }
+    rules = {name: each.rule for name, each in (lesson.settings | of_tabs).items()}
+    rules["lecture"] = inputs.Flag("lecture")
     known = inputs.Choice(f"A setting of {lesson.name}", list(rules))
     texts = {known(name): write_graph(value) if isinstance(value, Diagram) else value for name, value in given.items()}
     return {name: rules[name](value) for name, value in texts.items()}

@@ -13,7 +13,7 @@ from simcore.teaching.homework.spreadsheet import TOP, Row, column, heading, id_
 
 NUMBERED = re.compile(r"(?:(?:q|qn?|question|ex|exercise|answer|response)[ ._#-]*)?(\d{1,2})(?:$|[.):]?\s|[.):](?!\d))")
 NO_ANSWER = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*")  # a quiz adds these for each question
-SENT = re.compile(r"timestamp|completion time|completed|submitted( at| on)?|date|time")
+SENT = re.compile(r"timestamp|completion time|completed|submitted( at| on)?|date")
 ABOUT = re.compile(r"timestamp|(start|completion|last modified) time|date|time|(total )?(score|points)|quiz feedback")
 
 

@@ -105,9 +105,8 @@ def read_quote(typed: str, stage: Stage, places: Sequence[Position], before: Pos
             raise InputError("Only a step's answer has a “before”. Name a position, as in “at n = 100; untick 1”.")
         text, moved = match[1], stage.moves(match[2]) if match[2] else before or {}
     measure, *name = re.split(" (?:of|for) ", text, maxsplit=1, flags=re.I)
-    found = Quote(
-        one_of(measure, MEASURES, "quantity", " For a plain brace, write \\{."), stage.term("".join(name)), moved
-    )
+    measure = one_of(measure, MEASURES, "quantity", " For a plain brace, write \\{.")
+    found = Quote(measure, stage.term("".join(name)), moved)
     for place in {ticks_at(place): place for place in places}.values():
         stage.check_row(found.term, place | moved)
         if found.measure.endswith("direct effect"):
