@@ -39,7 +39,7 @@ def test_the_fit_equals_lstsq_whatever_the_units_and_origin(terms, seed, log_sca
     rows = np.random.default_rng(seed).standard_normal((terms + 1, 30))
     expected = np.linalg.lstsq(np.vstack([rows[:-1], np.ones(30)]).T, rows[-1])[0][:-1]
     rows[0] = (rows[0] + 10.0**log_shift) * 10.0**log_scale
-    fit = least_squares(moments_of(iter(np.array_split(rows, 3, axis=1)))[..., None]).cross_products
+    fit = least_squares(moments_of(np.array_split(rows, 3, axis=1)).cross_products[..., None])
     np.testing.assert_allclose(fit.coefficients[:, 0] * [10.0**log_scale, *[1] * (terms - 1)], expected, atol=1e-7)
 
 
@@ -47,6 +47,6 @@ def test_the_fit_equals_lstsq_whatever_the_units_and_origin(terms, seed, log_sca
 def test_a_constant_or_dependent_term_fails_its_own_dataset_only(spoil):
     good, bad = np.random.default_rng(1).standard_normal((2, 4, 30))
     bad[1] = spoil(bad)
-    fit = least_squares(np.stack([moments_of(iter([rows])) for rows in (good, bad)], axis=-1)).cross_products
+    fit = least_squares(np.stack([moments_of([rows]).cross_products for rows in (good, bad)], axis=-1))
     assert np.isfinite(fit.coefficients[:, 0]).all()
     assert np.isnan(fit.coefficients[:, 1]).all()

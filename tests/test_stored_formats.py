@@ -68,6 +68,6 @@ def test_a_hand_in_of_format_1_is_marked_by_a_key_of_format_1(capsys):
     status, out, _ = run_command(capsys, "mark", "sums", STORED / "hand-in-1.json", "--key", STORED / "key-1.json")
     assert status == 0
     assert [line.split() for line in out.splitlines()[1:]] == [
-        ["0071", "Ann", "marked", "1", "−0.25***", "0", "B", "1", "none", "2"],
-        ["s2", "Bo", "missing", *"-------"],
+        ["0071", "Ann", "marked", "2027-01-05T19:50:00.000Z", "1", "−0.25***", "0", "B", "1", "none", "2"],
+        ["s2", "Bo", "missing", *"--------"],
     ]

@@ -43,7 +43,7 @@ def test_a_file_has_a_card_a_screen_that_follows_its_boxes_and_a_path(server, vi
     expect(page.locator(".arrow.bias")).to_have_count(0)
     button(page, "Guided path").click()
     button(page, "Almost never").click()
-    expect(page.locator(".nl-guide")).to_contain_text("You were right. In 0% of studies")
+    expect(page.locator(".nl-guide")).to_contain_text("You were right. The answer is “Almost never”. In 0% of")
     expect(visit(f"{server.url}/broken").locator(".nl-notice")).to_contain_text("line 7")
 
 
