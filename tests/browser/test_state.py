@@ -241,3 +241,17 @@ def test_a_phone_shows_every_tab(server, visit, path):
     boxes = [tab.bounding_box() for tab in page.get_by_role("tab").all()]
     assert max(box["x"] + box["width"] for box in boxes) <= 360
     assert not scrolls_sideways(page)
+
+
+def test_a_tick_is_sent_before_the_click_that_follows_it_at_once(server, visit):
+    page = visit(f"{server.url}/table2?n=250")
+    button(page, "Guided path").evaluate(
+        """async (start) => {
+            document.querySelector(".nl-controls [type=checkbox]").click();
+            start.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
+            await new Promise((done) => setTimeout(done, 10));
+            start.click();
+        }"""
+    )
+    button(page, "Leave the path").click()
+    expect(tick(page)).to_be_checked()

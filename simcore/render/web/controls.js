@@ -43,7 +43,7 @@ export default function ({ parentElement, data, setStateValue }) {
   // A move along the guided path ends a sweep or a drag, and sets the controls.
   if (root.scene !== data.scene) {
     playing(false);
-    clearTimeout(root.timer);
+    forget();
     Object.assign(root, { scene: data.scene, turn: undefined });
   }
 
@@ -92,9 +92,19 @@ export default function ({ parentElement, data, setStateValue }) {
     if (!root.isConnected) return;
     root.turn = Date.now();
     const released = { ...publish(), turn: root.turn, scene: root.scene };
-    clearTimeout(root.timer); // let the repaint come first, and a held arrow key send once
-    root.timer = setTimeout(() => setStateValue("released", released), 60);
+    const send = () => {
+      forget();
+      setStateValue("released", released);
+    };
+    forget(); // let the repaint come first, and a held arrow key send once
+    root.waiting = { send, timer: setTimeout(send, 60) };
+    addEventListener("pointerdown", send, true); // sent just after a click, it would stop that click's run
   };
+
+  function forget() {
+    clearTimeout(root.waiting?.timer);
+    removeEventListener("pointerdown", root.waiting?.send, true);
+  }
 
   // A move that was made while the connection was down is sent again.
   const resend = () => root.turn !== undefined && root.onchange();
