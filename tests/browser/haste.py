@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests import harness
+from tests.browser.actions import area_of
 
 LATENCIES = (0, 300)  # milliseconds, there and back
 SLOW_SOCKET = """
@@ -49,7 +50,7 @@ def whole_answer_held(page):
 
 def _centre(target):
     target.scroll_into_view_if_needed()
-    box = target.bounding_box()
+    box = area_of(target)
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 

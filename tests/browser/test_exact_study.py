@@ -10,7 +10,7 @@ from simcore import Table2
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.store import Store
 from tests import harness
-from tests.browser.actions import downloaded
+from tests.browser.actions import area_of, downloaded
 from tests.browser.haste import LATENCIES, delayed, double_click, tap
 from tests.held_stan import command, gate
 from tests.tasks import gone, until
@@ -157,11 +157,11 @@ def test_a_damaged_run_is_named_beside_the_sound_ones_and_can_be_deleted(server,
 
 def test_a_viewer_who_does_nothing_sees_a_job_start_and_stop_and_start_stays_where_it_is(server, store, visit):
     page = visit(f"{server.url}/exact-study?tab=runs")
-    place, captions = button(page, "Start").bounding_box(), page.get_by_test_id("stRadioCaption")
+    place, captions = area_of(button(page, "Start")), page.get_by_test_id("stRadioCaption")
     job = store.submit(Request("study", Table2()))
     expect(captions.nth(1)).to_have_text(re.compile("3,000 fits, (waiting|running)"))
     expect(page.get_by_text("Showing Table 2: 500 replicates")).to_be_visible()
-    assert button(page, "Start").bounding_box() == place
+    assert area_of(button(page, "Start")) == place
     store.move(job, "cancelled")
     expect(captions.nth(1)).to_contain_text("cancelled")
     expect(page.get_by_text("· cancelled ·")).to_be_visible()
@@ -172,7 +172,7 @@ def test_a_viewer_who_does_nothing_sees_a_job_start_and_stop_and_start_stays_whe
         tap(captions.nth(caption))
         expect(page).to_have_url(re.compile(f"choice={choice}"))
         harness.settle(page)
-        assert button(page, "Start").bounding_box() == place
+        assert area_of(button(page, "Start")) == place
 
 
 def test_a_click_on_start_during_a_poll_is_not_lost(stan, visit, home, tmp_path, monkeypatch):
@@ -193,7 +193,7 @@ def test_the_host_sets_stan_up_at_the_second_try_while_everyone_watches(visit, h
     (tmp_path / "offline").touch()
     with harness.server(home, [*command("serve"), "--port"], NUISANCE_LAB_HOST_KEY=KEY) as server:
         host, guest = visit(f"{server.url}/exact-study"), visit(f"{server.url}/exact-study")
-        credit = guest.get_by_text("CC BY-SA").bounding_box()
+        credit = area_of(guest.get_by_text("CC BY-SA"))
         assert credit["y"] + credit["height"] < 720
         harness.become_host(host, KEY)
         button(host, "Set Stan up").wait_for()

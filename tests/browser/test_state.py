@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests import harness
 from tests.browser import haste
-from tests.browser.actions import scrolls_sideways
+from tests.browser.actions import area_of, scrolls_sideways
 from tests.tasks import Gate
 
 LINK = "table2?confounded=true&n=2500&seed=77"
@@ -199,7 +199,7 @@ def test_a_restart_does_not_bring_back_a_move_that_a_later_one_replaced(visit, h
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_refusal_is_in_sight_beside_its_own_box_and_a_links_is_at_the_top(server, visit, width):
     page = visit(f"{server.url}/table2?replicates=20&colour=red", width)
-    assert page.get_by_role("alert").bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
+    assert area_of(page.get_by_role("alert"))["y"] < area_of(page.locator("h1"))["y"]
     open_settings(page)
     for label, typed in (("Replicates", "12.5"), ("Seed", "4.5")):
         box = page.get_by_role("spinbutton", name=label, exact=True)
@@ -209,7 +209,7 @@ def test_a_refusal_is_in_sight_beside_its_own_box_and_a_links_is_at_the_top(serv
         message = page.get_by_role("alert").filter(has_text=typed)
         expect(message).to_be_in_viewport(ratio=1)
         expect(box).to_be_in_viewport()
-        assert abs(message.bounding_box()["y"] - box.bounding_box()["y"]) < 80
+        assert abs(area_of(message)["y"] - area_of(box)["y"]) < 80
     box.fill("3")
     box.press("Enter")
     expect(page.get_by_role("alert")).to_have_text([re.compile("12.5")])
@@ -223,7 +223,7 @@ def test_a_progress_bar_is_slim_and_leaves_nothing_behind(visit, home, tmp_path)
         page.get_by_role("tab", name="The hard case").click()
         expect(page.get_by_test_id("stProgress")).to_be_in_viewport()
         strip = page.get_by_test_id("stBottom")
-        assert strip.bounding_box()["height"] == page.get_by_test_id("stProgress").bounding_box()["height"]
+        assert area_of(strip)["height"] == area_of(page.get_by_test_id("stProgress"))["height"]
         gate.open()
         harness.settle(page)
         expect(strip).to_be_hidden()
@@ -238,7 +238,7 @@ def test_a_chart_has_no_toolbar(server, visit):
 @pytest.mark.parametrize("path", ["table2", "double-robust", "exact-study"])
 def test_a_phone_shows_every_tab(server, visit, path):
     page = visit(f"{server.url}/{path}", 360, 740)
-    boxes = [tab.bounding_box() for tab in page.get_by_role("tab").all()]
+    boxes = [area_of(tab) for tab in page.get_by_role("tab").all()]
     assert max(box["x"] + box["width"] for box in boxes) <= 360
     assert not scrolls_sideways(page)
 

@@ -9,7 +9,7 @@ from simcore import read_graph
 from simcore.graphs.link import to_link
 from tests import harness
 from tests.browser import haste
-from tests.browser.actions import downloaded, first_screen_bottom, scrolls_sideways
+from tests.browser.actions import area_of, downloaded, first_screen_bottom, scrolls_sideways
 
 AWKWARD = r'"<b>x</b>" [e]; "=1+1" [o]; "a\"b" [a]; "*x*"; "<b>x</b>" <- "*x*" -> "=1+1" <- "a\"b"'
 SMALL = 'X [exposure, pos="0,1"]\nY [outcome, pos="2,1"]\nZ [pos="1,0"]\nZ -> X -> Y\n'
@@ -34,7 +34,7 @@ def pick(page, tool):
 
 def tap(page, target):
     """Press and release in the same instant, with none of Playwright's waiting."""
-    area = target.bounding_box() or target.bounding_box()  # None if it was redrawn at that instant
+    area = area_of(target)
     page.touchscreen.tap(area["x"] + area["width"] / 2, area["y"] + area["height"] / 2)
 
 
@@ -70,7 +70,7 @@ def test_a_click_adjusts_and_the_text_verdict_and_link_follow(server, visit):
     for each in (page, phone):
         expect(each.locator(".nl-story")).to_contain_text("Click Z to adjust for it")
     for tool in phone.locator(".st-key-nl-first-screen :is(label, select, button):visible").all():
-        area = tool.bounding_box()
+        area = area_of(tool)
         assert area["x"] + area["width"] <= 360
     expect(box(phone)).to_have_value(box(page).input_value())
     assert not scrolls_sideways(phone)
@@ -109,13 +109,13 @@ def test_the_picture_can_be_edited_from_the_keyboard_and_saved_and_loaded(server
 
 def test_a_node_can_be_dragged_without_being_clicked(server, visit):
     page = visit(f"{server.url}/your-graph?example=omitted")
-    start = node(page, "Z").bounding_box()
+    start = area_of(node(page, "Z"))
     node(page, "Z").hover()
     page.mouse.down()
     page.mouse.move(start["x"] + 100, start["y"] + 60, steps=4)
     page.mouse.up()
     expect(box(page)).to_have_value(re.compile("bb="))
-    assert node(page, "Z").bounding_box()["x"] > start["x"] + 60
+    assert area_of(node(page, "Z"))["x"] > start["x"] + 60
 
 
 def test_a_mistake_keeps_the_text_and_awkward_names_stay_text(server, visit):
@@ -226,7 +226,7 @@ def test_a_deep_graph_can_be_tapped_on_a_phone_and_fits_a_projector(server, visi
     names = [f"{stem}{i}" for i in range(9)]
     address = f"{server.url}/your-graph?graph={to_link(' -> '.join(names))}"
     phone = visit(address, 375, 740, has_touch=True)
-    assert min(node(phone, name).bounding_box()["height"] for name in names) >= 24  # WCAG's least target
+    assert min(area_of(node(phone, name))["height"] for name in names) >= 24  # WCAG's least target
     assert phone.locator(".nl-editor:has(svg)").evaluate("box => box.scrollWidth > box.clientWidth") == scrolls
     assert not scrolls_sideways(phone)
     node(phone, names[-1]).tap()
@@ -308,7 +308,7 @@ def test_a_refusal_is_in_sight_beside_the_picture_until_the_next_action(server, 
         expect(refusal).to_contain_text("is the exposure")
         expect(refusal).to_be_in_viewport(ratio=0.99)
         finish(page)
-    picture = page.locator(".nl-editor .nl-graph").bounding_box()
-    assert 0 <= refusal.bounding_box()["y"] - picture["y"] - picture["height"] < 20
+    picture = area_of(page.locator(".nl-editor .nl-graph"))
+    assert 0 <= area_of(refusal)["y"] - picture["y"] - picture["height"] < 20
     node(page, "Z").click()
     expect(refusal).to_have_count(0)
