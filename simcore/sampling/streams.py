@@ -22,6 +22,10 @@ class Purpose(IntEnum):
     SPREAD = 9
     SAMPLER = 10
     PRIOR = 11
+    RESAMPLE = 12
+    POSTERIOR = 13
+    FOLDS = 14
+    LEARNER = 15
 
 
 def stream(seed: int, purpose: Purpose, *key: int) -> np.random.Generator:

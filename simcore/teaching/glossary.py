@@ -17,7 +17,19 @@ TERMS = {
         "A path from the exposure to the outcome that starts with an arrow into the exposure, as X ← Z → Y does. "
         "While it is open, it mixes into the exposure's coefficient an association that is not its effect."
     ),
+    "balance": (
+        "How alike the treated and the untreated are in a covariate: the gap between their means, in SDs. Weighting "
+        "should close it. It says nothing of a variable that was not measured."
+    ),
+    "bandwidth": (
+        "How far a local average reaches. A row that is one bandwidth away gets about a third of the weight, so a "
+        "smaller bandwidth makes a more flexible curve."
+    ),
     "bias": "The mean of estimate − truth over many datasets.",
+    "bootstrap": (
+        "Resample the rows with replacement, refit every model, and repeat. The SD of those estimates is a standard "
+        "error. It measures spread, and does nothing about bias."
+    ),
     "calibration": (
         "A check of a Bayesian computation. Draw true values from the prior and data from the model: every rank of "
         "the truth among the posterior draws should then be equally likely. It can reveal an error but not rule one "
@@ -33,6 +45,14 @@ TERMS = {
         "the variable an association that is not its effect."
     ),
     "coverage": "The share of intervals that contain the truth, over many datasets. A 90% interval promises 90%.",
+    "cross-fitting": (
+        "Split the rows into folds, and predict each fold from models fitted to the others. No row is then judged by "
+        "a model that has seen it."
+    ),
+    "cross-validation": (
+        "Choosing a learner by how well it predicts rows that it was not fitted to. It aims at prediction, and not at "
+        "an effect or its interval."
+    ),
     "direct effect": (
         "A variable's effect with the regression's other terms held fixed. It still includes any path through a "
         "mediator that is not in the regression."
@@ -58,6 +78,7 @@ TERMS = {
         "Inverse-probability weighting. It compares the mean outcomes of the treated and the untreated, after "
         "weighting each person by one over the chance of the treatment that they got."
     ),
+    "learner": "A method that finds a curve's shape from the data, with no formula given, as a random forest does.",
     "limit": "The value that an estimate settles on as the sample grows without end.",
     "log-odds": (
         "A chance p written as ln(p/(1 − p)), the scale on which a logistic regression is linear. Log-odds of −2, 0 "
@@ -77,6 +98,10 @@ TERMS = {
     ),
     "outcome model": "A model for the outcome's mean, given the treatment and the covariates (the other predictors).",
     "overlap": "Having a fair chance of being treated, and of not being treated, at every value of the covariates.",
+    "plug-in": (
+        "Predict everyone's outcome with treatment and without, and average the differences. It inherits the outcome "
+        "model's bias whole. Tables call it regression."
+    ),
     "posterior": (
         "How plausible each value of a coefficient is after seeing the data: the prior, reweighted by how well each "
         "value explains them. It takes the model on trust, so a confounder that the model omits misleads it too."
@@ -91,6 +116,10 @@ TERMS = {
         "large samples it gives the estimate's spread even if the model is wrong, but it does nothing about bias."
     ),
     "seed": "The number from which all of a simulation's random numbers follow.",
+    "stacked sandwich": (
+        "A sandwich standard error for the estimate and both fitted models together, so that it allows for their "
+        "having been fitted. It is for models with a formula, and not for flexible learners."
+    ),
     "Table 2 fallacy": (
         "Reading every coefficient of one regression as a causal effect, when the controls were chosen for only one "
         "of them."
@@ -106,17 +135,25 @@ TERMS = {
     "world": "One set of coefficients for a graph's arrows.",
 }
 REFERENCES = (
+    "Chernozhukov, V. and others (2018). Double/debiased machine learning for treatment and structural parameters. "
+    "*The Econometrics Journal*, 21(1).",
     "Cinelli, C., Forney, A. and Pearl, J. (2022). A crash course in good and bad controls. *Sociological Methods & "
     "Research*.",
     "Kang, J. and Schafer, J. (2007). Demystifying double robustness. *Statistical Science*, 22(4).",
+    "Liao, S. and Zigler, C. (2020). Uncertainty in the design stage of two-stage Bayesian propensity score analysis. "
+    "*Statistics in Medicine*, 39(17).",
     "Morris, T., White, I. and Crowther, M. (2019). Using simulation studies to evaluate statistical methods. "
     "*Statistics in Medicine*. doi:10.1002/sim.8086",
     "Nafa, A. J. (2022). [These Are Not the Effects You Are Looking For]"
     "(https://www.ajordannafa.com/blog/2022/statistical-adjustment-interpretation/). The source of the Table 2 study. "
     "Its published figures are used under CC BY-SA 4.0.",
+    "Naimi, A., Mishler, A. and Kennedy, E. (2023). Challenges in obtaining valid causal effect estimates with machine "
+    "learning algorithms. *American Journal of Epidemiology*, 192(9).",
     "Textor, J. and others. [dagitty](https://www.dagitty.net), whose text format the graph page reads and writes.",
     "Westreich, D. and Greenland, S. (2013). The Table 2 fallacy. *American Journal of Epidemiology*. "
     "doi:10.1093/aje/kws412",
+    "Zivich, P. and Breskin, A. (2021). Machine learning for causal inference: on the use of cross-fit estimators. "
+    "*Epidemiology*, 32(3).",
 )
 ADDRESS = "glossary?term="
 _BY_LOWER_CASE = {term.lower(): term for term in TERMS}
