@@ -118,6 +118,10 @@ class Page(ABC):
     def choice(self, name: str, label: str, options: Mapping[Any, str]) -> Any:
         """Radio buttons for a tab's setting. Returns its value, or the first option if that is not on offer."""
 
+    def scale(self, name: str, label: str, stops: Sequence[float]) -> Any:
+        """A slider for a tab's setting, whose value it returns. A published file has a radio button for each stop."""
+        return self.choice(name, label, {stop: f"{stop:g}" for stop in stops})
+
     @abstractmethod
     def toggle(self, name: str, label: str) -> None: ...
 

@@ -49,6 +49,10 @@ class DrawnPage(Page):
         st.radio(label, options, format_func=options.__getitem__, horizontal=True, **self.view.bind(name, chosen))
         return chosen
 
+    def scale(self, name: str, label: str, stops: Sequence[float]) -> Any:
+        st.select_slider(label, stops, format_func="{:g}".format, **self.view.bind(name))
+        return self[name]
+
     def toggle(self, name: str, label: str) -> None:
         st.toggle(label, **self.view.bind(name))
 

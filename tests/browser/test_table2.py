@@ -101,3 +101,20 @@ def test_a_seed_just_typed_and_the_dropped_controls_go_to_stan(server, visit, la
     page.get_by_role("spinbutton", name="Seed").fill("86")
     haste.tap(page.get_by_role("button", name="Run these settings with Stan"))
     expect(page.get_by_text("replicates at n = 100, seed 86, adjusting for L and W")).to_be_visible()
+
+
+def test_the_prior_on_the_bias_follows_its_slider_and_the_address_keeps_it(server, visit):
+    page = visit(f"{server.url}/table2?confounded=true&lecture=true&show=instead")
+    page.get_by_text("A prior on the bias", exact=True).click()
+    expect(page.get_by_text("τ is 0.2,")).to_be_visible()
+    harness.settle(page)
+    page.get_by_role("slider", name="τ").press("ArrowRight")
+    expect(page.get_by_text("τ is 0.3,")).to_be_visible()
+    expect(page).to_have_url(re.compile("bias_sd=0.3"))
+
+
+@pytest.mark.parametrize("remedy", ["row", "weighting", "prior", "bias"])
+def test_each_remedy_fits_a_projector_and_a_phone(server, visit, remedy):
+    address = f"{server.url}/table2?confounded=true&n=100&lecture=true&show=instead&remedy={remedy}"
+    assert first_screen_bottom(visit(address)) <= 720
+    assert not scrolls_sideways(visit(address, 360, 740))

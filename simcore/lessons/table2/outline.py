@@ -5,6 +5,7 @@ from functools import partial
 from simcore.core import inputs
 from simcore.core.settings import Setting
 from simcore.lessons.table2 import tabs
+from simcore.lessons.table2.instead import outline as instead
 from simcore.lessons.table2.study import CONTROLS, TERMS, TREATMENT
 from simcore.render.curves import error_spec
 from simcore.teaching.page import DATASET, Page, Tab
@@ -131,6 +132,7 @@ TABS = {
     "dataset": Tab("One dataset", one_dataset, dataset=DATASET, reveal=Setting(False, inputs.Flag("reveal"))),
     "why": Tab("Why", why, term=Setting("Z", inputs.Choice("term", TERMS))),
     "error": Tab("How wrong", how_wrong),
+    "instead": instead.TAB,
     "published": Tab("The published study", published, live=False),
     "numbers": Tab("All the numbers", all_numbers),
 }

@@ -1,6 +1,7 @@
 """The Table 2 lesson's tabs: one dataset, why, how wrong, and the published study."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from simcore.lessons.table2.screen import diagram, open_path
 from simcore.lessons.table2.study import ON_OUTCOME, OUTCOME, TREATMENT, Table2
 from simcore.render.graph import graph_svg
 from simcore.render.vega import pack
+from simcore.studies.regression import Regression
 from simcore.studies.study import joined
 from simcore.teaching import markup
 from simcore.teaching.lesson import SIZES
@@ -23,9 +25,11 @@ from simcore.teaching.wording import counted, level_percent, listed, number
 CONDITIONS = {False: "U → Z off", True: "U → Z on"}
 SPAN = SIZES[0], SIZES[-1]
 
+moments = lru_cache(maxsize=64)(Regression.moments)  # two tabs fit the same rows, which can be a million
+
 
 def fit_one(study: Table2, n: int, confounded: bool, replicate: int) -> PrintedRegression | None:
-    return printed_regression(study.regression(confounded).moments(n, study.seed, replicate), study.terms, study.level)
+    return printed_regression(moments(study.regression(confounded), n, study.seed, replicate), study.terms, study.level)
 
 
 def with_truth(fit: PrintedRegression) -> pd.DataFrame:

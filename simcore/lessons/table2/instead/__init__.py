@@ -1,0 +1,1 @@
+"""The tab “What to do instead”. outline.py reads top to bottom, and the rest compute its parts."""
