@@ -74,21 +74,22 @@ def test_the_ordinary_prior_gives_the_posterior_of_the_whole_regression():
     columns, z = fit.model.exog, 2
     covariance = np.linalg.inv(columns.T @ columns / fit.scale + np.diag(np.eye(6)[z]) / 0.1**2)
     mean = covariance @ columns.T @ data.Y / fit.scale
-    found = priors.on_coefficient(fit.params["Z"], fit.bse["Z"], 0.1)
-    assert found == pytest.approx((mean[z], np.sqrt(covariance[z, z])))
+    of_data, sd = priors.on_coefficient(fit.bse["Z"], 0.1)
+    assert (of_data * fit.params["Z"], sd) == pytest.approx((mean[z], np.sqrt(covariance[z, z])))
 
 
 @pytest.mark.slow
 def test_the_data_overrule_an_ordinary_prior_and_never_one_on_the_bias():
     study = Table2(n=[50, 1_000_000], confounded=True, replicates=4000)
-    ordinary = priors.along_the_slider(study, "prior_sd")[0.05].summary.set_index(["series", "n"])
+    results = priors.along_the_sliders(study)
+    ordinary = results["prior_sd"][0.05].summary.set_index(["series", "n"])
     assert ordinary.coverage["With prior", 50] > 0.9
     assert ordinary.coverage["With prior", 1_000_000] < 0.01
     assert list(ordinary.coverage["No prior"]) == list(study.summary().query("term == 'Z'").coverage)
 
     theory, z = study.regression(True).theory(), ndtri(0.95)
     bias, se = theory.bias[1], theory.unit_se[1] / 1000
-    for tau, found in priors.along_the_slider(study, "bias_sd").items():
+    for tau, found in results["bias_sd"].items():
         last, half = found.summary.iloc[-1], z * np.hypot(se, tau)
         expected = np.mean(ndtr((half - bias) / se) - ndtr((-half - bias) / se))
         assert_within_mcse(last.coverage - expected, np.sqrt(expected * (1 - expected) * (1 / 4000 + 1 / len(bias))))
@@ -97,13 +98,18 @@ def test_the_data_overrule_an_ordinary_prior_and_never_one_on_the_bias():
 
 @settings(max_examples=12)
 @given(STUDIES)
+@example(Table2(confounded=False, replicates=1000))
+@example(Table2(confounded=True, replicates=1, strength=10, worlds="fixed"))
 def test_the_priors_sentences_are_true_of_their_curves(study):
     study = replace(study, n=[50, 1_000_000], controls=[*study.controls, "Z"])
     biased = study.theory()["limit_abs_error"][1] > 0
-    for name in priors.PRIORS:
-        for found in priors.along_the_slider(study, name).values():
+    for name, results in priors.along_the_sliders(study).items():
+        for found in results.values():
             last = found.summary.iloc[-1]
             assert ("no bias" in found.sentence) != biased
+            if "luck" in found.sentence:
+                assert not biased
+                assert not found.summary.coverage_low[1] <= study.level <= found.summary.coverage_high[1]
             assert "nan" not in found.sentence
             assert bool(found.left_out) == found.summary.failed.any()
             if last.replicates >= 30 and not last.failed:

@@ -8,7 +8,6 @@ from simcore.core.settings import Setting
 from simcore.lessons.table2.instead import charts, priors, report, weights
 from simcore.lessons.table2.study import CONTROLS
 from simcore.lessons.table2.weighting import DRAWS, LARGEST_N
-from simcore.teaching.lesson import REPLICATES
 from simcore.teaching.page import Page, Tab
 from simcore.teaching.wording import counted, level_percent
 
@@ -53,9 +52,9 @@ def _prior(page: Page, prior: priors.Prior) -> None:
         page.prose(f"This prior is about {priors.TERM}'s row, and the page's regression leaves {priors.TERM} out.")
         page.button("Restore all four controls", controls=CONTROLS)
         return
-    replicates = min(page.study.replicates, REPLICATES)
+    replicates = min(page.study.replicates, priors.MOST_REPLICATES)
     study = replace(page.study, confounded=[page["confounded"]], replicates=replicates)
-    every_sd = page.compute(priors.along_the_slider, study, prior.name)
+    every_sd = page.compute(priors.along_the_sliders, study)[prior.name]
     slider, words = page.columns(1, 2)
     with slider:
         found = every_sd[page.scale(prior.name, prior.label, prior.stops)]
@@ -70,7 +69,7 @@ def _prior(page: Page, prior: priors.Prior) -> None:
         page.chart(charts.coverage_spec(), alt, curves=found.curves)
     page.caption(
         f"{prior.method} Dashed: Z's direct effect, 0, and the promised {level_percent(study.level)}. From "
-        f"{counted(replicates, 'dataset')} at each n{found.left_out}. The chosen n has a 95% Monte Carlo bar."
+        f"{counted(study.replicates, 'dataset')} at each n{found.left_out}. The chosen n has a 95% Monte Carlo bar."
     )
     page.download("Download these curves", f"table2-{prior.name.replace('_', '-')}", found.summary)
 

@@ -1,7 +1,8 @@
 """Two priors for Z's row, each applied to the fast path's least-squares fits at every n."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,27 +10,37 @@ import pandas as pd
 from simcore.core import inputs
 from simcore.core.matrices import Array
 from simcore.core.settings import Setting
-from simcore.estimators.average_effect import Effect, wald
+from simcore.estimators.average_effect import wald
 from simcore.lessons.table2.instead.charts import WITH, WITHOUT
 from simcore.lessons.table2.study import ON_OUTCOME, Table2
 from simcore.lessons.table2.tabs import CONDITIONS
 from simcore.render.vega import pack
-from simcore.studies.performance import REQUIRED, Cell, Estimates, Usable, with_mcse
+from simcore.studies.performance import Cell, Usable, wilson, with_mcse
+from simcore.studies.study import Columns
 from simcore.teaching import coverage
-from simcore.teaching.wording import number, percent
+from simcore.teaching.wording import level_percent, number, percent
 
 TERM = "Z"
+TRUTH = ON_OUTCOME[TERM]
+MOST_REPLICATES = 5000  # on a page, where every stop of both sliders is computed at once
 
 
-def on_coefficient(estimate: Array, se: Array, sd: float) -> Effect:
-    """The posterior's mean and SD, with a N(0, sd) prior, flat priors on the other terms and the noise as estimated."""
-    weight = sd**2 / (sd**2 + se**2)  # of the data
-    return Effect(weight * estimate, np.sqrt(weight) * se)
+class Posterior(NamedTuple):
+    """Of Z's effect, given a least-squares fit."""
+
+    of_data: Array  # its mean over that fit's estimate. The rest of the weight is on the prior's mean, 0
+    sd: Array
 
 
-def on_bias(estimate: Array, se: Array, sd: float) -> Effect:
-    """The same with a flat prior on the effect, where the coefficient is the effect plus a bias that is N(0, sd)."""
-    return Effect(estimate, np.hypot(se, sd))
+def on_coefficient(se: Array, sd: float) -> Posterior:
+    """With a N(0, sd) prior on the coefficient, flat priors on the other terms, and the noise as estimated."""
+    of_data = sd**2 / (sd**2 + se**2)
+    return Posterior(of_data, np.sqrt(of_data) * se)
+
+
+def on_bias(se: Array, sd: float) -> Posterior:
+    """With a flat prior on the effect, where the coefficient is the effect plus a bias that is N(0, sd)."""
+    return Posterior(np.ones_like(se), np.sqrt(se**2 + sd**2))
 
 
 def about_ordinary(cells: list[Cell], plain: list[Cell], sd: float, bias: float) -> str:
@@ -64,7 +75,7 @@ class Prior:
     label: str
     stops: tuple[float, ...]
     start: float
-    posterior: Callable[[Array, Array, float], Effect]
+    posterior: Callable[[Array, float], Posterior]
     about: Callable[[list[Cell], list[Cell], float, float], str]
     method: str
 
@@ -102,32 +113,49 @@ class WithPrior:
     curves: bytes
 
 
-def along_the_slider(study: Table2, name: str) -> dict[float, WithPrior]:
-    """For a study of one condition: the result at each of the prior's stops, so that a move computes nothing."""
-    prior, fits = PRIORS[name], study.simulate().where(term=TERM)
-    truth, estimate, se = (fits.values[column] for column in ("truth", "estimate", "se"))
+def along_the_sliders(study: Table2) -> dict[str, dict[float, WithPrior]]:
+    """For a study of one condition: each prior's result at each of its stops, so that a move computes nothing."""
+    fits = study.simulate().where(term=TERM)
+    estimate, se, fitted = fits.values["estimate"], fits.values["se"], Usable(fits.fitted)
     biases = study.regression(study.confounded[0]).theory().bias[study.terms.index(TERM)]
     bias = float(np.sqrt(np.mean(biases**2)))
-    without = Estimates(fits.keys, {column: fits.values[column] for column in REQUIRED})
-    plain = pd.DataFrame({"series": WITHOUT, **without.measures()})
-    failed = plain.failed.max()
-    left_out = f", less up to {failed:,} in which X never varied" if failed else ""
+    failed = study.replicates - fitted.count
+    left_out = f", less up to {failed.max():,} in which X never varied" if failed.any() else ""
 
-    def at(sd: float) -> WithPrior:
-        posterior = Estimates(fits.keys, {"truth": truth, **wald(*prior.posterior(estimate, se, sd), study.level)})
-        share = Usable(fits.fitted).mean_and_mcse(1 - prior.posterior(np.ones_like(se), se, sd).estimate)
-        own = pd.DataFrame({"series": WITH, **posterior.measures(), name: sd, **with_mcse({"prior_share": share})})
-        summary = pd.concat([plain, own], ignore_index=True)
-        sentence = prior.about(Cell.all_of(own), Cell.all_of(plain), sd, bias)
-        return WithPrior(summary, sentence, left_out, _curves(summary, study.level))
+    def measures(series: str, sd: float, values: Mapping[str, Array], prior_share: Array) -> Columns:
+        """The few that are drawn. All of a summary's would take several times as long."""
+        share, mcse = fitted.share((values["lower"] <= TRUTH) & (values["upper"] >= TRUTH))
+        means = {
+            "mean_estimate": values["estimate"],
+            "mean_half_width": values["upper"] - values["estimate"],
+            "prior_share": prior_share,
+        }
+        return {
+            **{"series": np.full(len(share), series), "sd": np.full(len(share), sd), **fits.keys},
+            **{"replicates": fitted.count, "failed": failed, "coverage": share, "coverage_mcse": mcse},
+            **dict(zip(("coverage_low", "coverage_high"), wilson(share, fitted.size), strict=True)),
+            **with_mcse({name: fitted.mean_and_mcse(each) for name, each in means.items()}),
+        }
 
-    return {sd: at(sd) for sd in prior.stops}
+    plain = measures(WITHOUT, np.nan, fits.values, np.zeros_like(se))
+    plain_cells = Cell.all_of(plain)
+
+    def at(prior: Prior, sd: float) -> WithPrior:
+        of_data, posterior_sd = prior.posterior(se, sd)
+        own = measures(WITH, sd, wald(of_data * estimate, posterior_sd, study.level), 1 - of_data)
+        both = {name: np.concatenate([plain[name], own[name]]) for name in plain}
+        sentence = prior.about(Cell.all_of(own), plain_cells, sd, bias)
+        if not bias and (plain["coverage_high"][-1] < study.level or plain["coverage_low"][-1] > study.level):
+            sentence += f" Without a prior, the gap from {level_percent(study.level)} is this seed's luck."
+        return WithPrior(pd.DataFrame(both), sentence, left_out, _curves(both, study.level))
+
+    return {name: {sd: at(prior, sd) for sd in prior.stops} for name, prior in PRIORS.items()}
 
 
-def _curves(summary: pd.DataFrame, level: float) -> bytes:
+def _curves(summary: Columns, level: float) -> bytes:
     """The line of the coverage chart, which elsewhere is theory, here joins the simulated points."""
-    truth = np.full(len(summary), ON_OUTCOME[TERM])
-    centre, half = truth + summary.bias.to_numpy(), summary.mean_half_width.to_numpy()
+    centre, half = summary["mean_estimate"], summary["mean_half_width"]
     columns = {name: summary[name] for name in ("series", "n", "coverage", "coverage_low", "coverage_high")}
-    columns |= {"expected_coverage": summary.coverage, "level": np.full(len(summary), level)}
-    return pack(columns | {"truth": truth, "estimate": centre, "lower": centre - half, "upper": centre + half})
+    columns |= {"expected_coverage": summary["coverage"], "level": np.full(len(half), level)}
+    columns |= {"truth": np.full(len(half), TRUTH), "estimate": centre, "lower": centre - half, "upper": centre + half}
+    return pack(columns)

@@ -80,14 +80,14 @@ def _about(study: Table2, confounded: bool, rows: dict[str, Row | None]) -> str:
     parts = ["**Report X's row alone.** Any other [[total effect]] needs an [[adjustment set]] of its own."]
     for term in (term for term in rows if term != TREATMENT):
         parts.append(
-            f"{term} has one, which leaves out X, since {term} acts through X. So this is not the [[direct effect]] "
-            "that the other tabs judge."
+            f"{term} has one, which leaves out X, since {term} acts through X. The other tabs judge its "
+            "[[direct effect]] instead."
         )
     parts.append(f"{listed(term for term in TERMS if term not in rows)} have none: each shares a hidden cause with Y.")
     if confounded and study.strength == 0:
         parts.append("U → Z counts even at strength 0, which an analyst could not know.")
     if dropped := [name for name in CONTROLS if name not in study.controls]:
-        parts.append(f"The page's regression drops {listed(dropped)}, but X's set needs all four, as here.")
+        parts.append(f"The page's regression drops {listed(dropped)}, but for X the graph needs all four.")
     if rows[TREATMENT] is None:
         parts.append("In this dataset X never varies.")
     if missed := [term for term, row in rows.items() if row and not row.covers]:
