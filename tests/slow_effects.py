@@ -1,6 +1,6 @@
 """The estimators the obvious way, row by row on statsmodels fits: the tests' oracle and the benchmark's loop."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import statsmodels.api as sm
@@ -65,3 +65,16 @@ def slow_effects(
                 yield slow_bounded_tmle(a, y, e, y - residual + (1 - a) * effect, y - residual - a * effect)
             yield regression
             yield mean1 - mean0, influence.std() / np.sqrt(n)
+
+
+def slow_bootstrap(
+    a: np.ndarray,
+    y: np.ndarray,
+    covariates: np.ndarray,
+    terms: Callable[..., tuple[list[np.ndarray], list[OutcomeTerms]]],
+    resamples: Iterable[np.ndarray],
+    bounded: bool = False,
+) -> np.ndarray:
+    """The SD of each estimate of `slow_effects`, refitted to each resample's rows. `covariates` is (columns, rows)."""
+    results = [list(slow_effects(a[rows], y[rows], *terms(*covariates[:, rows]), bounded)) for rows in resamples]
+    return np.std(results, axis=0, ddof=1)[:, 0]

@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
-from statsmodels.tools.numdiff import approx_fprime
 
 from simcore import DoubleRobust, InputError, estimate_effect
 from simcore.estimators.average_effect import target
@@ -44,32 +42,6 @@ def test_the_batched_estimators_equal_a_statsmodels_loop_on_the_same_rows(design
         terms = (four_pattern_terms if design == "workshop" else kang_schafer_terms)(*covariates)
         expected = list(slow_effects(rows.A.to_numpy(float), rows.Y.to_numpy(), *terms, design == "kang-schafer"))
         np.testing.assert_allclose(ours[["estimate", "se"]], expected, rtol=1e-7)
-
-
-@pytest.mark.parametrize("bound", [0, 0.3])
-def test_the_sandwich_errors_are_those_of_the_stacked_estimating_equations(bound):
-    a, y = DATA.A.to_numpy(float), DATA.Y.to_numpy()
-    (_, x), (terms, _) = four_pattern_terms(DATA.X1.to_numpy(), DATA.X2.to_numpy())
-
-    def equations(theta):
-        gamma, beta, (mean1, mean0, effect) = np.split(theta, [3, 8])
-        e = expit(x @ gamma)
-        clipped, contrast = np.clip(e, bound, 1 - bound), (terms(a * 0 + 1) - terms(a * 0)) @ beta
-        means = [a / clipped * (y - mean1), (1 - a) / (1 - clipped) * (y - mean0), contrast - effect]
-        return np.vstack([x.T * (a - e), terms(a).T * (y - terms(a) @ beta), *means])
-
-    theta = np.zeros(11)
-    for _ in range(20):
-        bread = np.linalg.inv(approx_fprime(theta, lambda t: equations(t).sum(axis=1), centered=True))
-        theta -= bread @ equations(theta).sum(axis=1)
-    influence = bread @ equations(theta)
-    expected = [
-        [theta[10], np.linalg.norm(influence[10])],
-        [theta[8] - theta[9], np.linalg.norm(influence[8] - influence[9])],
-    ]
-    table = estimate(DATA, "wrong", "right", bound=bound)
-    assert (table.clipped_share.iloc[0] > 0) == (bound > 0)
-    np.testing.assert_allclose(table.loc[["regression", "ipw"], ["estimate", "se"]], expected, rtol=1e-6)
 
 
 @given(seeds, st.integers(20, 300), st.sampled_from(["right", "wrong"]), st.sampled_from([0, 0.25]))

@@ -145,3 +145,27 @@ def test_the_room_says_what_a_round_will_take_from_the_lessons_page():
     room.session_state["view.double-robust"] = lesson.session_state["view.double-robust"]
     room.selectbox(key="room.lesson").set_value("Double robustness").run()
     assert "hidden confounder U of strength 1" in room.text[0].value
+
+
+@pytest.mark.slow
+def test_the_sandwich_reaches_every_tab_and_what_is_taken_away():
+    taken = taken_away(interval="sandwich")
+    assert "influence" not in taken.methods
+    assert "--interval sandwich" in taken.command()
+    assert "stacked sandwich" in taken.script()
+    assert hard_case.study_like(taken.study, 200).interval == "sandwich"
+    study = DoubleRobust(replicates=1, propensity_interaction=-2, interval="sandwich")
+    first = study.simulate().where(propensity="wrong", outcome="right", estimator="aipw").table().iloc[0]
+    assert markup.interval(first.lower, first.upper) in steps(study, 500, 1, "wrong", "right").text
+    assert "influence function]" not in words(open_page("double_robust", interval="sandwich", replicates=40))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("n", "shown"), [(5000, 6), (10_000, 4)])
+def test_a_link_to_the_bootstrap_opens_its_tab_which_stops_at_its_limit(n, shown):
+    page = open_page("double_robust", interval="bootstrap", n=n, replicates=40)
+    assert "Dropped" not in words(page)
+    assert "The first screen uses the sandwich" in page.toast[0].value
+    assert len(table_rows(words(page))) == shown
+    assert ("stops at n = 5,000" in words(page)) == (n > 5000)
+    assert any("--interval bootstrap" in code.value for code in page.code) == (n <= 5000)

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import DoubleRobust
+from simcore.estimators.intervals import INTERVALS
+from simcore.lessons.double_robust import intervals
 from simcore.lessons.double_robust.lesson import LESSON
 from simcore.lessons.double_robust.models import NAMES, ROBUST
-from simcore.lessons.double_robust.study import PATTERNS_ONLY
+from simcore.lessons.double_robust.study import INTERVAL_NAMES, PATTERNS_ONLY
 from simcore.teaching.screen import first_screen
 from tests.support import assert_is_coverage, assert_reads_as, open_page, plain, table_rows, words
 
@@ -29,6 +31,7 @@ STUDIES = st.builds(
     outcome_interaction=st.sampled_from([0.6, 0, -3]),
     steepness=st.sampled_from([1, 1, 0, 3, 5, 6]),
     confounding=st.sampled_from([0, 0, 0, 0.1, 2]),
+    interval=st.sampled_from(["influence", "sandwich"]),
 )
 
 
@@ -109,6 +112,7 @@ def test_every_scenarios_conclusion_is_true_of_both_estimators_at_this_n(study):
         (("right", "right"), {}, "both are on target.*the right width"),
         (("right", "wrong"), {}, r"One right model is enough\..*\d% too wide"),
         (("wrong", "right"), {"propensity_interaction": -2}, r"not for its interval.*\d% too narrow"),
+        (("wrong", "right"), {"propensity_interaction": -2, "interval": "sandwich"}, r"is enough\..*the right width"),
         (("wrong", "right"), {"n": 500, "steepness": 5}, "not enough at this n.*overlap this poor.*for TMLE"),
         (("wrong", "wrong"), {}, "both fail.*−0.139 and −0.134"),
         (("wrong", "wrong"), {"n": 100}, "both fail.*91% for AIPW and 90% for TMLE"),
@@ -134,6 +138,7 @@ def test_every_tab_gives_the_figures_of_the_pages_one_study(tab, study, broken):
     query = {
         name: getattr(study, name) for name in ("replicates", "seed", "level", "outcome_sd", "bound", *PATTERNS_ONLY)
     }
+    query["interval"] = study.interval
     query |= {"n": study.n[0], "hard_n": 200, "all_methods": True, **dict(zip(BROKEN, broken, strict=True))}
     text, summary = words(open_page("double_robust", tab=tab, **query)), study.summary()
     assert not re.search(r"\b(nan|inf|Dropped)\b", text)
@@ -153,3 +158,55 @@ def test_every_tab_gives_the_figures_of_the_pages_one_study(tab, study, broken):
         assert contains[broken[0]] + contains[2 + broken[1]] == right_models(study, aipw.propensity, aipw.outcome)
         if tab == "limits" and study.confounding:
             assert_reads_as(text.partition("AIPW settles")[2], summary.limit_bias[0])
+
+
+def side_by_side(study):
+    """Each scenario's sentence and table in the tab on the interval, with its cells."""
+    study = replace(study, estimators=ROBUST)
+    summary = intervals.summaries(study, INTERVALS if study.n[0] <= 5000 else INTERVALS[:2])
+    for pair, cells in summary.groupby(["propensity", "outcome"]):
+        shown = intervals.compared(study, summary, *pair)
+        yield pair, plain(shown.conclusion), table_rows(shown.table), cells
+
+
+@settings(max_examples=25)
+@given(STUDIES)
+def test_the_three_intervals_are_described_as_they_are(study):
+    study = replace(study, replicates=min(study.replicates, 100))
+    for pair, text, rows, cells in side_by_side(study):
+        assert not re.search(r"\b(nan|inf)\b", f"{text} {rows}")
+        for row, cell in zip(rows, cells.itertuples(), strict=True):
+            assert (row["Interval"], row["Method"]) == (INTERVAL_NAMES[cell.interval], NAMES[cell.estimator])
+            assert_is_coverage(row["Coverage"], cell)
+        aipw = cells[cells.estimator == "aipw"].set_index("interval")
+        assert ("Too few" in text) == (aipw.replicates.min() < 30)
+        if "Too few" in text:
+            continue
+        for name, share in aipw.coverage.items():
+            assert_reads_as(re.search(rf"(\S+%) with the {name}", text)[1], share)
+        assert ("bootstrap" in text) == (study.n[0] <= 5000)
+        assert ("around the wrong value" in text) == aipw.limit_bias.any()
+        assert not right_models(study, *pair) or "wrong value" not in text
+        np.testing.assert_allclose(aipw.limit_se_ratio[1:], 1, atol=0.005)  # as every sentence says
+        if not aipw.limit_bias.any():
+            ratio = aipw.limit_se_ratio.influence
+            assert ("too wide" in text, "too narrow" in text) == (ratio >= 1.01, ratio <= 0.99)
+        if "too small for" in text:
+            assert (cells.coverage_high[cells.interval != "influence"] < study.level).any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("scenario", "world", "said"),
+    [
+        (("right", "right"), {}, "needs no repair"),
+        (("wrong", "right"), {"propensity_interaction": -2}, "repairs the width.*22% too narrow"),
+        (("wrong", "wrong"), {}, "repairs a bias.*right width around the wrong value.*−0.139"),
+        (("right", "wrong"), {"bound": 0.3}, "repairs a bias.*The bound clips"),
+        (("wrong", "right"), {"steepness": 5, "n": 100}, "not enough at this n.*overlap this poor"),
+        (("right", "right"), {"n": 25}, r"resamples, \d+\.\d% could not be fitted"),
+    ],
+)
+def test_each_trap_of_the_intervals_is_said_where_it_applies(scenario, world, said):
+    (text,) = (text for pair, text, *_ in side_by_side(DoubleRobust(replicates=200, **world)) if pair == scenario)
+    assert re.search(said, text)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from simcore import DoubleRobust
+from simcore.estimators.bootstrap import resamples
 from simcore.lessons.double_robust.script import in_r
 from simcore.teaching import catalogue, handout
 from simcore.teaching.screen import first_screen
@@ -62,6 +63,7 @@ def assert_agrees(theirs, ours, attempts, measures=("coverage", "bias", "fitted"
         ("double-robust", {"n": 500, "propensity_wrong": True, "outcome_wrong": True, "outcome_interaction": 1.5}),
         ("double-robust", {"n": 250, "outcome_wrong": True, "bound": 0.3, "confounding": 0.3, "steepness": 1.5}),
         ("double-robust", {"n": 50}),
+        ("double-robust", {"n": 250, "propensity_wrong": True, "propensity_interaction": -2, "interval": "sandwich"}),
         ("your-graph", {"n": 100, "example": "stroke-hidden", "against": "direct"}),
         ("your-graph", {"n": 100, "graph": ODD_NAMES}),
     ],
@@ -83,3 +85,26 @@ def test_the_r_script_of_the_hard_case_has_our_coverage(run_r, model):
     study = DoubleRobust(design="kang-schafer", n=200, replicates=3000, estimators=["aipw", "tmle"])
     ours = study.summary().query("propensity == outcome == @model")
     assert_agrees(run_r(in_r(study, model, model)), ours, 1000, ["coverage"])
+
+
+@pytest.mark.parametrize(
+    ("world", "models"),
+    [
+        ({"interval": "sandwich", "propensity_interaction": -2}, ("wrong", "right")),
+        ({"interval": "sandwich", "bound": 0.3}, ("right", "wrong")),
+        ({"interval": "sandwich", "design": "kang-schafer", "bound": 0.05}, ("wrong", "wrong")),
+        ({"interval": "bootstrap", "propensity_interaction": -2}, ("wrong", "right")),
+    ],
+)
+def test_the_r_script_gives_our_standard_errors_on_our_rows(run_r, tmp_path, world, models):
+    """R's `sample` is replaced, so that the bootstrap gets our resamples too."""
+    study = DoubleRobust(n=300, replicates=1, estimators=["aipw", "tmle"], **world)
+    study.dataset(300).to_csv(tmp_path / "ours.csv")
+    np.savetxt(tmp_path / "draws.txt", np.concatenate(list(resamples(300, study.seed))) + 1, "%d")
+    functions = in_r(study, *models).partition("results <- ")[0].replace("cbind(error, hit", "cbind(error, se, hit")
+    theirs = run_r(
+        f'{functions}draws <- file("draws.txt", "r")\nsample <- function(n, replace) scan(draws, n = n, quiet = TRUE)\n'
+        'performance <- analyse(read.csv("ours.csv"))\ncat("coverage")\n'
+    )
+    ours = study.simulate().where(propensity=models[0], outcome=models[1]).table()
+    np.testing.assert_allclose(theirs[["error", "se"]].T, [ours.estimate - ours.truth, ours.se], rtol=1e-6)

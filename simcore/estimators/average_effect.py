@@ -1,13 +1,13 @@
 """Estimators of the average treatment effect, for a batch of datasets. All but one serve cells and rows alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from simcore.core.inputs import Real
-from simcore.core.matrices import Array, row_dot, solve
+from simcore.core.matrices import Array, row_dot
 from simcore.estimators.nuisance import OutcomeFit, PropensityFit
 from simcore.sampling.cells import Cells
 
@@ -27,7 +27,7 @@ def aipw(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect
     """The mean of m(1, X) − m(0, X) + H·(Y − m(A, X))."""
     scores = outcome.effect + propensity.clever * outcome.residual
     estimate = cells.average(scores)
-    return Effect(estimate, _standard_error(cells, scores - estimate[:, None], propensity.clever, ddof=1))
+    return Effect(estimate, standard_error(cells, scores - estimate[:, None], propensity.clever, ddof=1))
 
 
 def aipw_on_treated(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect:
@@ -41,7 +41,7 @@ def aipw_on_treated(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit
     weight = (cells.treated - (1 - cells.treated) * odds) / share
     scores = weight * (cells.mean - outcome.if_untreated)
     estimate = cells.average(scores)
-    return Effect(estimate, _standard_error(cells, scores - cells.treated / share * estimate[:, None], weight, ddof=1))
+    return Effect(estimate, standard_error(cells, scores - cells.treated / share * estimate[:, None], weight, ddof=1))
 
 
 class Targeted(NamedTuple):
@@ -64,20 +64,46 @@ def tmle(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect
     return _plug_in(cells, propensity, targeted.effect, targeted.residual)
 
 
-def bounded_tmle(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect:
-    """The same mean after a logistic update, which keeps Q within the outcome's range. The cells must be rows.
+class UpdatedArm(NamedTuple):
+    """Arrays are (replicates, rows). Predictions are on the scale of `Rescaled.y`."""
 
-    With Y and m rescaled to [0, 1], logit Q(a, X) = logit m(a, X) + εa, where εa solves Σ wa·(Y − Q(a, X)) = 0.
+    weight: Array  # A/e for the treated, and (1 − A)/(1 − e) for the untreated
+    before: Array  # m(a, X)
+    after: Array  # Q(a, X)
+
+
+class Rescaled(NamedTuple):
+    span: Array  # the outcome's range, (replicates,)
+    y: Array  # from 0 to 1
+    treated: UpdatedArm
+    untreated: UpdatedArm
+
+
+def bounded_target(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Rescaled:
+    """With Y and m rescaled to [0, 1], logit Q(a, X) = logit m(a, X) + εa, where εa solves Σ wa·(Y − Q(a, X)) = 0.
+
+    Each cell must be one row, or copies of one.
     """
-    least, span = cells.mean.min(axis=1, keepdims=True), np.ptp(cells.mean, axis=1, keepdims=True)
+    present = cells.count > 0
+    least = np.where(present, cells.mean, np.inf).min(axis=1, keepdims=True)
+    span = np.where(present, cells.mean, -np.inf).max(axis=1, keepdims=True) - least
     y = (cells.mean - least) / span
-    w1 = cells.treated * propensity.treated_weight
-    w0 = (1 - cells.treated) * propensity.untreated_weight
-    q1 = _logistic_update((outcome.if_treated - least) / span, y, w1)
-    q0 = _logistic_update((outcome.if_untreated - least) / span, y, w0)
-    effect = q1 - q0
-    estimate, se = _plug_in(cells, propensity, effect, y - q0 - cells.treated * effect)
-    return Effect(span[:, 0] * estimate, span[:, 0] * se)
+
+    def updated(weight: Array, prediction: Array) -> UpdatedArm:
+        before = (prediction - least) / span
+        return UpdatedArm(weight, before, _logistic_update(before, y, cells.count * weight))
+
+    treated = updated(cells.treated * propensity.treated_weight, outcome.if_treated)
+    untreated = updated((1 - cells.treated) * propensity.untreated_weight, outcome.if_untreated)
+    return Rescaled(span[:, 0], y, treated, untreated)
+
+
+def bounded_tmle(cells: Cells, propensity: PropensityFit, outcome: OutcomeFit) -> Effect:
+    """The same mean after a logistic update, which keeps Q within the outcome's range."""
+    span, y, treated, untreated = bounded_target(cells, propensity, outcome)
+    effect = treated.after - untreated.after
+    estimate, se = _plug_in(cells, propensity, effect, y - untreated.after - cells.treated * effect)
+    return Effect(span * estimate, span * se)
 
 
 def _logistic_update(prediction: Array, y: Array, weight: Array) -> Array:
@@ -107,14 +133,14 @@ def _plug_in(cells: Cells, propensity: PropensityFit, effect: Array, residual: A
     """A TMLE, from its updated predictions: `effect` is Q(1, X) − Q(0, X), and `residual` is Y − Q(A, X)."""
     estimate = cells.average(effect)
     influence = effect - estimate[:, None] + propensity.clever * residual
-    return Effect(estimate, _standard_error(cells, influence, propensity.clever, ddof=1))
+    return Effect(estimate, standard_error(cells, influence, propensity.clever, ddof=1))
 
 
 def regression(cells: Cells, outcome: OutcomeFit) -> Effect:
     """The mean of m(1, X) − m(0, X). The sandwich allows for the fitted coefficients and for the sampling of X."""
     estimate = cells.average(outcome.effect)
     influence = outcome.effect - estimate[:, None] + outcome.leverage * outcome.residual
-    return Effect(estimate, _standard_error(cells, influence, outcome.leverage, ddof=0))
+    return Effect(estimate, standard_error(cells, influence, outcome.leverage, ddof=0))
 
 
 def ipw(cells: Cells, propensity: PropensityFit) -> Effect:
@@ -124,14 +150,12 @@ def ipw(cells: Cells, propensity: PropensityFit) -> Effect:
     mean_1, mean_0 = cells.average(treated * cells.mean), cells.average(untreated * cells.mean)
     known = treated * (cells.mean - mean_1[:, None]) - untreated * (cells.mean - mean_0[:, None])
 
-    design, e = propensity.design, propensity.unbounded
-    score = cells.treated - e  # a weight's logarithm falls by this much for each unit of log-odds, unless clipped
-    derivative = -design.total(cells.count * known * score * ~propensity.clipped)
-    influence = known + score * design.predict(solve(design.factor(cells.count * e * (1 - e)), derivative))
-    return Effect(mean_1 - mean_0, _standard_error(cells, influence, treated - untreated, ddof=0))
+    # A weight's logarithm falls by A − e for each unit of log-odds.
+    influence = known + propensity.influence(cells, known * (propensity.unbounded - cells.treated))
+    return Effect(mean_1 - mean_0, standard_error(cells, influence, treated - untreated, ddof=0))
 
 
-def _standard_error(cells: Cells, influence: Array, slope: Array, ddof: int) -> Array:
+def standard_error(cells: Cells, influence: Array, slope: Array, ddof: int) -> Array:
     """The SD of the rows' influence, over √n. `influence` is at each cell's mean outcome, and has `slope` in Y."""
     squares = row_dot(cells.count, influence**2) + row_dot(cells.spread, slope**2)
     return np.sqrt(squares / (cells.n - ddof) / cells.n)
@@ -144,6 +168,10 @@ class Method(NamedTuple):
     uses_outcome: bool = True
     needs_rows: bool = False
 
+    @property
+    def models(self) -> list[str]:
+        return [model for model, used in (("propensity", self.uses_propensity), ("outcome", self.uses_outcome)) if used]
+
 
 ESTIMATORS: dict[Estimator, Method] = {
     "aipw": Method(aipw, "influence function"),
@@ -155,12 +183,16 @@ ESTIMATORS: dict[Estimator, Method] = {
 
 
 def all_estimators(
-    cells: Cells, propensities: list[PropensityFit], outcomes: list[OutcomeFit], names: Sequence[Estimator]
+    cells: Cells,
+    propensities: list[PropensityFit],
+    outcomes: list[OutcomeFit],
+    names: Sequence[Estimator],
+    methods: Mapping[Estimator, Method] = ESTIMATORS,
 ) -> Array:
     """The estimators for every pair of fits: (propensity, outcome, estimator, estimate or se, replicates)."""
     results = np.empty((len(propensities), len(outcomes), len(names), 2, len(cells.mean)))
     for k, name in enumerate(names):
-        method = ESTIMATORS[name]
+        method = methods[name]
         # An estimator that ignores a model is computed once, and broadcast over that model's fits.
         firsts = [[fit] for fit in propensities] if method.uses_propensity else [[]]
         seconds = [[fit] for fit in outcomes] if method.uses_outcome else [[]]

@@ -1,5 +1,6 @@
 """The two nuisance models, fitted to a batch of datasets. A fit that fails is NaN throughout."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ NEWTON_STEPS = 25  # a separated fit gains about one unit of log-odds a step, fo
 CONVERGED = 1e-5  # the last step's root-mean-square change in log-odds; what remains is about its square
 TIE = 1e-8  # so that a propensity that equals the bound, such as 1 in 20 and 0.05, never counts as clipped
 LARGEST_LOG_ODDS = 100  # keeps the powers of the weights finite
+MOST_POOLED = 64  # cells. A design with more is of rows, which seldom repeat
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Design:
 def logistic_regression(cells: Cells, design: Design) -> Array:
     """Fitted log-odds of treatment, (replicates, cells). NaN where the likelihood has no maximum."""
     count, successes = np.broadcast_to(cells.count, cells.mean.shape), cells.count * cells.treated
-    if design.columns.ndim == 3:
+    if design.columns.ndim == 3 or design.columns.shape[1] > MOST_POOLED:
         return _newton(count, successes, design)
     design, pooling = design.patterns
     count, successes, failures = ((pooling @ values.T).T for values in (count, successes, count - successes))
@@ -105,6 +107,15 @@ class PropensityFit:
     untreated_weight: Array  # 1/(1 − e)
     clever: Array  # H = A/e − (1 − A)/(1 − e)
 
+    def influence(self, cells: Cells, by_log_odds: Array) -> Array:
+        """A row's influence on a mean over rows, by way of this model's coefficients.
+
+        `by_log_odds` is the derivative of each row's term of that mean. A clipped weight has none.
+        """
+        design, e = self.design, self.unbounded
+        derivative = design.total(cells.count * by_log_odds * ~self.clipped)
+        return (cells.treated - e) * design.predict(solve(design.factor(cells.count * e * (1 - e)), derivative))
+
 
 def fit_propensity(cells: Cells, design: Design, bound: float = 0) -> PropensityFit:
     return weights_from(cells, design, logistic_regression(cells, design), bound)
@@ -137,6 +148,8 @@ class OutcomeFit:
     residual: Array  # Y − m(A, X)
     leverage: Array  # n times the pull of one row's outcome on the mean of `effect`
     treated: Array
+    # The same for any mean, from the derivatives of a row's term by `observed` and by `effect`. A learner has none.
+    pull: Callable[[Array, Array], Array] | None = None
 
     @cached_property
     def if_untreated(self) -> Array:
@@ -154,4 +167,8 @@ def fit_outcome(cells: Cells, terms: OutcomeDesign) -> OutcomeFit:
     factor = design.factor(count)
     coefficients = solve(factor, design.total(count * cells.mean))
     observed, leverage = design.predict(coefficients), design.predict(solve(factor, contrast.total(count)))
-    return OutcomeFit(observed, contrast.predict(coefficients), cells.mean - observed, leverage, cells.treated)
+
+    def pull(by_observed: Array, by_effect: Array) -> Array:
+        return design.predict(solve(factor, design.total(count * by_observed) + contrast.total(count * by_effect)))
+
+    return OutcomeFit(observed, contrast.predict(coefficients), cells.mean - observed, leverage, cells.treated, pull)

@@ -1,27 +1,28 @@
 """The estimators of the average effect, on one dataset of the user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from simcore.core.inputs import LEVEL, Choice, InputError, quote
-from simcore.core.matrices import Array
-from simcore.estimators.average_effect import BOUND, ESTIMATORS, Estimator, aipw_on_treated, all_estimators, wald
-from simcore.estimators.columns import column_called, numbers, refuse_gaps, which_rows
-from simcore.estimators.logistic import logistic
-from simcore.estimators.nuisance import Design, OutcomeDesign, OutcomeFit, PropensityFit, fit_outcome, weights_from
-from simcore.estimators.overlap import MANY, Overlap, unmatched, usual_bound
+from simcore.core.inputs import LEVEL, SEED, Choice, Flag, InputError, quote
+from simcore.estimators import notes
+from simcore.estimators.average_effect import BOUND, Estimator, all_estimators, wald
+from simcore.estimators.bootstrap import spread_of
+from simcore.estimators.columns import column_called, numbers, refuse_gaps
+from simcore.estimators.intervals import INTERVAL, METHODS, Interval
+from simcore.estimators.learners import Learner
+from simcore.estimators.overlap import Overlap, usual_bound
+from simcore.estimators.own_learners import Learning, check_learner, read_covariates, read_folds
+from simcore.estimators.own_terms import outcome_from, propensity_from, resampled_estimates, rows_as_cells
 from simcore.estimators.terms import model_columns
-from simcore.sampling.cells import Cells
 
 Update = Literal["bounded", "linear"]
 OutcomeModel = Literal["auto", "linear", "logistic"]
 UPDATES: dict[Update, Estimator] = {"bounded": "bounded_tmle", "linear": "tmle"}
-FEW = 10  # effective rows in an arm, below which a Wald interval means little
+MOST_RESAMPLED_ROWS = 100_000
 
 
 def estimate_effect(
@@ -29,12 +30,19 @@ def estimate_effect(
     *,
     treatment: str,
     outcome: str,
-    propensity_terms: str | Sequence[str],
-    outcome_terms: str | Sequence[str],
+    propensity_terms: str | Sequence[str] | None = None,
+    outcome_terms: str | Sequence[str] | None = None,
     level: float = 0.95,
     bound: float | None = None,
     tmle: Update = "bounded",
     outcome_model: OutcomeModel = "auto",
+    interval: Interval = "influence",
+    propensity_learner: Learner = None,
+    outcome_learner: Learner = None,
+    covariates: str | Sequence[str] | None = None,
+    cross_fit: bool | None = None,
+    folds: int | str | Sequence[Hashable] | None = None,
+    seed: int = 1,
 ) -> pd.DataFrame:
     """AIPW, TMLE, regression and normalised IPW estimates of the average effect of a 0/1 treatment, one a row.
 
@@ -42,48 +50,113 @@ def estimate_effect(
     and the outcome's terms must include the treatment. The outcome model is logistic for a 0/1 outcome, whose effect is
     a risk difference. Propensities are clipped to [bound, 1 − bound], where `bound` is 5/(√n·ln n) unless it is given.
 
+    In place of either model's terms, give a scikit-learn estimator as its learner, and name the `covariates`. Clones of
+    it are cross-fitted, unless `cross_fit` is False, and the outcome's is fitted in each arm. `folds` is their number
+    (5), each row's label, or the name of a column of labels.
+
+    The "influence" interval needs both models to be right. "sandwich" and "bootstrap" need only one, but cannot be used
+    with learners. `seed` decides the resamples, the folds, and any `random_state` that a learner has left unset.
+
     Read the column `note`: it is empty unless there is a reason not to trust that row.
 
     `bound=0, tmle="linear", outcome_model="linear"` gives the lesson's estimators, which need good overlap.
     """
-    level, update = LEVEL(level), Choice("tmle", tuple(UPDATES))(tmle)
+    level, update, interval, seed = LEVEL(level), Choice("tmle", tuple(UPDATES))(tmle), INTERVAL(interval), SEED(seed)
     outcome_model = Choice("outcome_model", get_args(OutcomeModel))(outcome_model)
     treatment, outcome = str(treatment), str(outcome)
     data = _table(data, treatment, outcome)
     bound = usual_bound(len(data)) if bound is None else BOUND(bound)
     a, y = data[treatment].to_numpy(), data[outcome].to_numpy()
-    binary = np.isin(y, [0, 1]).all()
+    cells, binary = rows_as_cells(a, y), bool(np.isin(y, [0, 1]).all())
+    is_logistic = binary and outcome_model != "linear"
     if outcome_model == "logistic" and not binary:
         raise InputError(f"A logistic outcome model needs {quote(outcome)} to be 0 or 1 in every row.")
+    if interval == "bootstrap" and len(data) > MOST_RESAMPLED_ROWS:
+        raise InputError(
+            f'The bootstrap takes up to {MOST_RESAMPLED_ROWS:,} rows, not {len(data):,}. Use interval="sandwich".'
+        )
 
-    cells = Cells.of_rows(a[None], y[None] - y.mean())
-    (propensity_columns,) = model_columns(data, propensity_terms, "propensity", barred=[treatment, outcome])
-    observed, all_treated, none_treated = model_columns(data, outcome_terms, "outcome", [outcome], treatment)
-    propensity = _propensity(cells, propensity_columns, bound, data.index)
-    if binary and outcome_model != "linear":
-        fit, cautions = _logistic_outcome(cells, y, observed, all_treated, none_treated, data.index)
+    learned = _learned(propensity=(propensity_terms, propensity_learner), outcome=(outcome_terms, outcome_learner))
+    _refuse_unusable(learned, interval, outcome_model, covariates=covariates, cross_fit=cross_fit, folds=folds)
+    for model, learner in learned.items():
+        check_learner(learner, model, binary or model == "propensity")
+    cautions: dict[str, list[str]] = {"propensity": [], "outcome": []}
+    if learned:
+        crossed = cross_fit is None or Flag("cross_fit")(cross_fit)
+        if folds is not None and not crossed:
+            raise InputError("folds are for cross-fitting, which cross_fit=False turns off.")
+        table = read_covariates(data, covariates, [treatment, outcome])
+        learning = Learning(table, read_folds(data, folds, a, seed) if crossed else None, seed)
+
+    # Terms come first, so that a slip in them does not wait for a slow learner.
+    if propensity_terms is not None:
+        (propensity_columns,) = model_columns(data, propensity_terms, "propensity", barred=[treatment, outcome])
+    if outcome_terms is not None:
+        outcome_columns = model_columns(data, outcome_terms, "outcome", [outcome], treatment)
+    if "propensity" in learned:
+        propensity, cautions["propensity"] = learning.propensity(propensity_learner, cells, bound)
     else:
-        fit, cautions = fit_outcome(cells, OutcomeDesign(observed[None], all_treated - none_treated)), []
+        propensity = propensity_from(cells, propensity_columns, bound, data.index)
+    if "outcome" in learned:
+        fit, cautions["outcome"] = learning.outcome(outcome_learner, cells, y)
+    else:
+        fit, cautions["outcome"] = outcome_from(cells, y, outcome_columns, is_logistic, data.index)
 
     rows: dict[str, Estimator] = {"aipw": "aipw", "tmle": UPDATES[update], "regression": "regression", "ipw": "ipw"}
-    methods = [ESTIMATORS[name] for name in rows.values()]
-    estimate, se = all_estimators(cells, [propensity], [fit], list(rows.values()))[0, 0, :, :, 0].T
+    methods = [METHODS[interval][name] for name in rows.values()]
+    estimate, se = all_estimators(cells, [propensity], [fit], list(rows.values()), METHODS[interval])[0, 0, :, :, 0].T
+    failed = np.zeros(len(rows), int)
+    if interval == "bootstrap":
+        models = propensity_columns, outcome_columns, is_logistic, bound
+        se, failed = spread_of(resampled_estimates(a, y, *models, methods, seed))
+
     overlap, outside = Overlap.of(a, propensity), np.abs(estimate) > np.ptp(y) * (1 + 1e-9)
-    notes = []
-    for method, impossible in zip(methods, outside, strict=True):
-        said = [_poor_overlap(overlap, cells, propensity, fit, level)] if overlap.poor_overlap else []
-        if impossible:
-            said.append(f"This estimate is larger than the outcome's whole range, {np.ptp(y):,.6g}.")
-        if method.uses_propensity and not overlap.poor_overlap:
-            said += _weight_cautions(overlap)
-        if method.uses_outcome:
-            said += cautions
-        notes.append(" ".join(said))
+    everywhere = [notes.poor_overlap(overlap, cells, propensity, fit, level)] if overlap.poor_overlap else []
+    if not overlap.poor_overlap:
+        cautions["propensity"] += notes.weight_cautions(overlap)
+    elif "propensity" in learned:
+        everywhere.append(notes.OVERFITTED)
+    said, se_methods = [], []
+    for method, impossible, failures in zip(methods, outside, failed, strict=True):
+        own = [f"This estimate is larger than the outcome's whole range, {np.ptp(y):,.6g}."] if impossible else []
+        own += [caution for model in method.models for caution in cautions[model]]
+        has_interval = len(method.models) == 2 or method.models[0] not in learned
+        if not has_interval:
+            own.append(notes.NO_INTERVAL)
+        elif learned.keys() & method.models and not crossed:
+            own.append(notes.IN_SAMPLE)
+        said.append(" ".join([*everywhere, *own, *notes.failed_resamples(failures)]))
+        se_methods.append(method.se_method if has_interval else "none")
     return pd.DataFrame(
-        {"estimator": list(rows), **wald(estimate, se, level), "se_method": [method.se_method for method in methods]}
+        {"estimator": list(rows), **wald(estimate, se, level), "estimate": estimate, "se_method": se_methods}
+        | ({"failed_resamples": failed} if interval == "bootstrap" else {})
         | asdict(overlap)
-        | {"bound": bound, "out_of_range": outside, "note": notes}
+        | {"bound": bound, "out_of_range": outside, "note": said}
     )
+
+
+def _learned(**models: tuple[object, Learner]) -> dict[str, Learner]:
+    """The learners by model, from each model's terms and learner."""
+    for model, (terms, learner) in models.items():
+        if (terms is None) == (learner is None):
+            raise InputError(f"Give either {model}_terms, as text or a list, or {model}_learner, but not both.")
+        if hasattr(terms, "fit"):
+            raise InputError(f"An estimator goes in {model}_learner, with its covariates, and not in {model}_terms.")
+    return {model: learner for model, (_, learner) in models.items() if learner is not None}
+
+
+def _refuse_unusable(learned: Mapping[str, Learner], interval: str, outcome_model: str, **for_learners: object) -> None:
+    """An option that could not be honoured."""
+    for name, value in for_learners.items():
+        if not learned and value is not None and value is not False:
+            raise InputError(f"{name} is for learners, and both models have terms.")
+    if learned and interval != "influence":
+        raise InputError(
+            f"The {interval} is for models with terms, and is not justified for learners. "
+            'Use interval="influence", with cross-fitting.'
+        )
+    if "outcome" in learned and outcome_model != "auto":
+        raise InputError("outcome_model is for outcome_terms. With a learner, choose a classifier or a regressor.")
 
 
 def _table(data: pd.DataFrame, treatment: str, outcome: str) -> pd.DataFrame:
@@ -104,65 +177,3 @@ def _table(data: pd.DataFrame, treatment: str, outcome: str) -> pd.DataFrame:
     if data[outcome].min() == data[outcome].max():
         raise InputError(f"The outcome {quote(outcome)} is the same in every row, so it cannot show an effect.")
     return data
-
-
-def _propensity(cells: Cells, columns: Array, bound: float, index: pd.Index) -> PropensityFit:
-    fit = logistic(columns, cells.treated[0])
-    if fit.separated.any():
-        raise InputError(
-            f"The propensity model's terms predict the treatment perfectly (separation) in "
-            f"{which_rows(fit.separated, index)}. The other arm has no rows like those. Use fewer terms, merge rare "
-            "categories, or leave out the groups that have only one arm."
-        )
-    return weights_from(cells, Design(columns[None]), (fit.coefficients @ columns)[None], bound)
-
-
-def _logistic_outcome(
-    cells: Cells, y: Array, observed: Array, all_treated: Array, none_treated: Array, index: pd.Index
-) -> tuple[OutcomeFit, list[str]]:
-    """The fit, centred as the cells are, and any caution. A group with no events is ordinary, and has a risk of 0."""
-    fit = logistic(observed, y)
-    risk, risk_1, risk_0 = (expit(fit.coefficients @ columns) for columns in (observed, all_treated, none_treated))
-    gradient = all_treated @ (risk_1 * (1 - risk_1)) - none_treated @ (risk_0 * (1 - risk_0))
-    pull = np.linalg.solve(fit.information, gradient)
-    cautions = []
-    if fit.separated.any():
-        perfect = f"The outcome model predicts the outcome perfectly (separation) in {which_rows(fit.separated, index)}"
-        variance = gradient @ pull / len(y) ** 2  # of a risk difference: above 1, the fit leaves it undecided
-        if variance > 1 or np.abs(y - risk).max() < 1e-6:
-            raise InputError(
-                f"{perfect}, and cannot say what the other treatment would do. Use fewer terms, and none that follows "
-                'from the outcome, or set outcome_model="linear".'
-            )
-        cautions.append(f"{perfect}. Their risks are taken as certain, so the interval may be too narrow.")
-    arrays = (risk - y.mean(), risk_1 - risk_0, y - risk, pull @ observed, cells.treated[0])
-    return OutcomeFit(*(array[None] for array in arrays)), cautions
-
-
-def _poor_overlap(overlap: Overlap, cells: Cells, propensity: PropensityFit, fit: OutcomeFit, level: float) -> str:
-    said = (
-        f"These data cannot give the average effect: {overlap.unmatched_share:.0%} of the rows are of a kind that one "
-        f"arm almost never has. Weighted, the treated count for about {overlap.effective_treated:,.0f} rows and the "
-        f"untreated for {overlap.effective_untreated:,.0f}."
-    )
-    treated = cells.treated[0]
-    lacks_controls = unmatched(treated, propensity) & (propensity.unbounded[0] > treated.mean())
-    if lacks_controls[treated == 1].mean() > MANY:
-        return f"{said} Study only the kinds of row that both arms have."
-    effect = {name: value[0] for name, value in wald(*aipw_on_treated(cells, propensity, fit), level).items()}
-    return (
-        f"{said} The effect on the treated asks less of the data: by AIPW it is {effect['estimate']:,.5g} "
-        f"({100 * level:g}% interval {effect['lower']:,.5g} to {effect['upper']:,.5g})."
-    )
-
-
-def _weight_cautions(overlap: Overlap) -> list[str]:
-    cautions = []
-    if (fewest := min(overlap.effective_treated, overlap.effective_untreated)) < FEW:
-        cautions.append(f"Weighted, one arm counts for only {fewest:.1f} rows: too few to trust the interval.")
-    if overlap.clipped_share > MANY:
-        cautions.append(
-            f"The bound changed {overlap.clipped_share:.0%} of the propensities, which can bias the estimate and "
-            "narrow its interval. Compare a smaller bound."
-        )
-    return cautions

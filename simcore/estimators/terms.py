@@ -139,10 +139,14 @@ def _checked(value: Any, index: pd.Index) -> Any:
         column = pd.Series(column)
         if column.isna().any():
             raise ValueError(f"it has no category in {which_rows(column.isna().to_numpy(), index)}.")
-        if (count := column.nunique()) > min(MOST_TERMS, len(index) / 2):
-            kind = "is text with" if column.dtype == object else "has"
-            raise ValueError(f"it {kind} {count:,} categories. Make it numbers, or use fewer categories.")
+        refuse_many_categories(column)
     return value
+
+
+def refuse_many_categories(column: pd.Series) -> None:
+    if (count := column.nunique()) > min(MOST_TERMS, len(column) / 2):
+        kind = "is text with" if column.dtype == object else "has"
+        raise ValueError(f"it {kind} {count:,} categories. Make it numbers, or use fewer categories.")
 
 
 def _orthonormal(matrices: list[Array], owners: list[str], model: str) -> list[Array]:

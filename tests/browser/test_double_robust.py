@@ -57,3 +57,26 @@ def test_a_tabs_slider_changes_pictures_that_are_in_sight_at_the_projector(serve
         "before => [...document.querySelectorAll('canvas.marks')].every((c, i) => c.toDataURL() !== before[i])",
         arg=before,
     )
+
+
+def test_the_three_intervals_are_in_sight_at_the_projector(server, visit):
+    world = "propensity_wrong=true&propensity_interaction=-2&replicates=100"
+    page = visit(f"{server.url}/double-robust?lecture=true&interval=bootstrap&{world}")
+    expect(page.locator(".nl-conclusion")).to_contain_text(re.compile("with the bootstrap.*22% too narrow"))
+    expect(page.locator("canvas.marks")).to_have_count(2)
+    for canvas in page.locator("canvas.marks").all():
+        expect(canvas).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_sandwich_is_live_on_the_slider(server, visit):
+    world = "propensity_wrong=true&propensity_interaction=-2&n=10000"
+    page = visit(f"{server.url}/double-robust?tab=interval&{world}")
+    conclusion = page.locator(".st-key-nl-screen .nl-conclusion")
+    expect(conclusion).to_contain_text("too narrow")
+    page.get_by_role("button", name="Use the sandwich on the first screen").click()
+    expect(conclusion).to_contain_text("the right width")
+    harness.settle(page)
+    page.get_by_role("heading", level=1).scroll_into_view_if_needed()
+    hold_slider_at(page, 1)
+    expect(conclusion).to_contain_text(re.compile("n = 1,000,000.*the right width"))
+    page.mouse.up()

@@ -67,7 +67,7 @@ class Analysis:
 
 
 def models_of(method: Estimator) -> list[str]:
-    return [model for model in TERMS if getattr(ESTIMATORS[method], f"uses_{model}")]
+    return ESTIMATORS[method].models
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The zip plot, the map of the bias, true against fitted propensities, and the hard case's errors."""
+"""The zip plot, the map of the bias, fitted propensities, the hard case's errors, and the three intervals."""
 
 from functools import cache, partial
 
@@ -112,17 +112,39 @@ def propensities_spec() -> Spec:
     return finish(chart, 340)
 
 
+def _by_row(field: str, rows: tuple[str, ...], series: tuple[str, ...]) -> tuple[alt.Y, alt.YOffset]:
+    """A line for each series within each row, whose name takes a line for each word."""
+    axis = alt.Axis(labelExpr="split(datum.label, ' ')", minExtent=alt.ExprRef("5.5 * type_size"), labelOffset=-7)
+    y = alt.Y(f"{field}:N", title=None, scale=alt.Scale(domain=rows, paddingInner=0.35), axis=axis)
+    return y, alt.YOffset("series:N", scale=alt.Scale(domain=series))
+
+
 @cache
 def spread_spec(scenarios: tuple[str, ...], series: tuple[str, ...]) -> Spec:
     """Data `spread`: scenario, series, and the error's median, low and high."""
     x = partial(alt.X, title="Estimate − truth", axis=alt.Axis(tickCount=6))
-    axis = alt.Axis(labelExpr="split(datum.label, ' ')", minExtent=alt.ExprRef("5.5 * type_size"), labelOffset=-7)
-    y = alt.Y("scenario:N", title=None, scale=alt.Scale(domain=scenarios, paddingInner=0.35), axis=axis)
     colour, shape = by_series(series, SERIES)
-    base = named("spread").encode(y, alt.YOffset("series:N", scale=alt.Scale(domain=series)), colour)
+    base = named("spread").encode(*_by_row("scenario", scenarios, series), colour)
     chart = alt.layer(
         alt.Chart(alt.sequence(0, 1, as_="truth")).mark_rule(color=INK, strokeWidth=2).encode(x("truth:Q")),
         base.mark_rule(strokeWidth=3).encode(x("low:Q"), alt.X2("high:Q")),
         base.mark_point(filled=True, size=110, opacity=1).encode(x("median:Q"), shape),
     )
     return finish(chart, 360, padding=LABEL_ROOM)
+
+
+@cache
+def intervals_spec(title: str, form: str, rows: tuple[str, ...], series: tuple[str, ...]) -> Spec:
+    """Data `points`: row, series, a value with a line from low to high, and its goal, give or take a doubt."""
+    x = partial(alt.X, title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4, format=form))
+    colour, shape = by_series(series, SERIES)
+    base = named("points").encode(*_by_row("row", rows, series))
+    chart = alt.layer(
+        base.transform_calculate(least="max(0, datum.goal - datum.doubt)", most="datum.goal + datum.doubt")
+        .mark_bar(color=INK, opacity=0.25)
+        .encode(x("least:Q"), alt.X2("most:Q")),
+        base.mark_rule(strokeWidth=3).encode(x("low:Q"), alt.X2("high:Q"), colour),
+        base.mark_point(filled=True, size=110, opacity=1).encode(x("value:Q"), colour, shape),
+        base.mark_tick(color=INK, thickness=2, size=22, opacity=1, orient="vertical").encode(x("goal:Q")),
+    )
+    return finish(chart, 260, padding=LABEL_ROOM)

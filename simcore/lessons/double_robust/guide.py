@@ -67,4 +67,15 @@ STEPS = (
         coverage_of("aipw"),
         lambda c: f"It is {percent(c.coverage['aipw'])}. A model is right or wrong only relative to the world.",
     ),
+    Step(
+        "Back to step 5's narrow intervals. If a stacked sandwich allows for both fitted models, what of coverage?",
+        OPTIONS,
+        {"n": 5000, "propensity_wrong": True, "propensity_interaction": -2.0},
+        {"interval": "sandwich"},
+        coverage_of("aipw"),
+        lambda c: (
+            f"It is {percent(c.coverage['aipw'])}. The estimates are the same, but their intervals are now "
+            f"{width_verdict(c.limit_se_ratio['aipw'])}. That still needs one right model."
+        ),
+    ),
 )

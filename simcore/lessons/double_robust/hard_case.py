@@ -30,7 +30,7 @@ SCENARIOS = {  # by propensity model and outcome model
 
 
 def study_like(study: DoubleRobust, n: int) -> DoubleRobust:
-    shared = {name: getattr(study, name) for name in ("seed", "level", "outcome_sd", "bound")}
+    shared = {name: getattr(study, name) for name in ("seed", "level", "outcome_sd", "bound", "interval")}
     return DoubleRobust(design=KANG_SCHAFER, n=[n], replicates=min(study.replicates, 2000), **shared)
 
 

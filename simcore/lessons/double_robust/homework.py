@@ -129,7 +129,7 @@ def coverage_world(rng: Generator) -> tuple[Patterns, int]:
 
 def predict_coverage(rng: Generator) -> Question:
     process, n = coverage_world(rng)
-    theory = large_sample(process, 0, ["aipw"], [n], 0.95)
+    theory = large_sample(process, 0, ["aipw"], [n], 0.95, "influence")
     bias, coverage = theory["limit_bias"][-1], theory["expected_coverage"][-1]
     root, se = _one(rng, (2, 4)), _standard_error(process, n)
     return Question(

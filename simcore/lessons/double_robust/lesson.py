@@ -3,9 +3,11 @@ from dataclasses import replace
 import pandas as pd
 from markupsafe import Markup
 
+from simcore.core.inputs import Choice, InputError
+from simcore.estimators.intervals import INTERVAL
 from simcore.lessons.double_robust import guide, homework, outline, screen
 from simcore.lessons.double_robust.charts import ZIP_CAPTION, zip_spec
-from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, scenario, with_all_methods
+from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, methods, process, scenario, with_all_methods
 from simcore.lessons.double_robust.results import comparison
 from simcore.lessons.double_robust.script import in_r
 from simcore.lessons.double_robust.study import FOUR_PATTERNS, DoubleRobust
@@ -14,19 +16,20 @@ from simcore.teaching.handout import Takeaway, extent
 from simcore.teaching.lesson import SIZES, Box, Lesson, Slider, Values
 
 
-def process(study: DoubleRobust) -> str:
-    def plus(coefficient: float, term: str) -> str:
-        return f" {'−' if coefficient < 0 else '+'} {abs(coefficient):g}·{term}"
+class LiveInterval(Choice[str]):
+    """The intervals that are quick enough for every stop of the slider."""
 
-    hidden = plus(study.confounding, "U") if study.confounding else ""
-    covariates = "X1, X2 and the unmeasured confounder U" if study.confounding else "X1 and X2"
-    return (
-        f"{covariates} are each −1 or +1. The log-odds of treatment A are −0.2 + {study.steepness:g}·(0.7·X1 − 0.5·X2)"
-        f"{plus(study.propensity_interaction, 'X1·X2')}{hidden}. Y = 1 + 0.5·X1 − 0.25·X2 + "
-        f"A·(2{plus(study.outcome_interaction, 'X1·X2')}){hidden} + noise of SD {study.outcome_sd:g}, so the average "
-        f"effect is {study.process.effect:g}. The wrong propensity model drops X1·X2, and the wrong outcome model "
-        "drops A·X1·X2."
-    )
+    def __call__(self, value: object) -> str:
+        if INTERVAL(value) == "bootstrap":
+            raise InputError("The bootstrap is too slow for the slider. Choose sandwich, or see the tab The interval.")
+        return super().__call__(value)
+
+
+LIVE_INTERVAL = replace(
+    DoubleRobust.settings()["interval"],
+    rule=LiveInterval("interval", ("influence", "sandwich")),
+    help="AIPW's and TMLE's standard error. The tab The interval has the bootstrap too.",
+)
 
 
 def take_away(taken: Takeaway, summary: pd.DataFrame, values: Values) -> Takeaway:
@@ -57,6 +60,7 @@ LESSON = Lesson(
         Box("outcome_wrong", "Break the outcome model", "outcome", ("right", "wrong")),
     ],
     fixed={"design": FOUR_PATTERNS, "estimators": ROBUST},
+    page_settings={"interval": LIVE_INTERVAL},
     process=process,
     estimand="The truth is the treatment's average effect.",
     methods=methods,

@@ -7,6 +7,8 @@ from typing import Literal
 import pandas as pd
 
 from simcore.estimators.average_effect import Estimator
+from simcore.estimators.bootstrap import RESAMPLES
+from simcore.estimators.intervals import METHODS
 from simcore.lessons.double_robust.batch import Model
 from simcore.lessons.double_robust.patterns import Patterns
 from simcore.lessons.double_robust.study import DoubleRobust
@@ -16,12 +18,10 @@ from simcore.teaching.page import Page
 from simcore.teaching.wording import listed
 
 NAMES = {"aipw": "AIPW", "tmle": "TMLE", "bounded_tmle": "Bounded TMLE", "regression": "Regression", "ipw": "IPW"}
-METHODS = {
-    "aipw": "influence-function",
-    "tmle": "one clever covariate, a linear update and influence-function",
-    "bounded_tmle": "a logistic update and influence-function",
-    "regression": "sandwich",
-    "ipw": "normalised weights and sandwich",
+DETAILS = {
+    "tmle": ["one clever covariate", "a linear update"],
+    "bounded_tmle": ["a logistic update"],
+    "ipw": ["normalised weights"],
 }
 ROBUST: tuple[Estimator, ...] = ("aipw", "tmle")
 State = Literal["right", "wrong", "“wrong” but right", "clipped", "right but for U"]
@@ -69,10 +69,34 @@ def pattern_names(table: pd.DataFrame) -> list[str]:
     return [f"{x1:+.0f}, {x2:+.0f}".replace("-", "−") for x1, x2 in zip(table.X1, table.X2, strict=True)]
 
 
+def process(study: DoubleRobust) -> str:
+    def plus(coefficient: float, term: str) -> str:
+        return f" {'−' if coefficient < 0 else '+'} {abs(coefficient):g}·{term}"
+
+    hidden = plus(study.confounding, "U") if study.confounding else ""
+    covariates = "X1, X2 and the unmeasured confounder U" if study.confounding else "X1 and X2"
+    return (
+        f"{covariates} are each −1 or +1. The log-odds of treatment A are −0.2 + {study.steepness:g}·(0.7·X1 − 0.5·X2)"
+        f"{plus(study.propensity_interaction, 'X1·X2')}{hidden}. Y = 1 + 0.5·X1 − 0.25·X2 + "
+        f"A·(2{plus(study.outcome_interaction, 'X1·X2')}){hidden} + noise of SD {study.outcome_sd:g}, so the average "
+        f"effect is {study.process.effect:g}. The wrong propensity model drops X1·X2, and the wrong outcome model "
+        "drops A·X1·X2."
+    )
+
+
 def methods(study: DoubleRobust) -> str:
-    described = "; ".join(f"{NAMES[name]}, with {METHODS[name]} standard errors" for name in study.estimators)
+    def described(name: Estimator) -> str:
+        errors = f"{METHODS[study.interval][name].se_method.replace(' ', '-')} standard errors"
+        return f"{NAMES[name]}, with {listed([*DETAILS.get(name, []), errors])}"
+
+    how = {
+        "influence": "",
+        "sandwich": " Each sandwich stacks the estimator's equations with those of its models.",
+        "bootstrap": f" Each is the SD of the estimates, refitted to {RESAMPLES} resamples of the rows.",
+    }
     bound = f"bounded at {study.bound:g}" if study.bound else "not bounded"
-    return f"{described}. Intervals are Wald's, and propensities are {bound}."
+    each = "; ".join(map(described, study.estimators))
+    return f"{each}.{how[study.interval]} Intervals are Wald's, and propensities are {bound}."
 
 
 def scenario(study: DoubleRobust, propensity: str, outcome: str) -> Scenario:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from simcore.estimators.average_effect import aipw, target, tmle, wald
+from simcore.estimators.average_effect import Estimator, target, wald
+from simcore.estimators.intervals import METHODS
 from simcore.lessons.double_robust.batch import Model
 from simcore.lessons.double_robust.models import pattern_names
 from simcore.lessons.double_robust.study import DoubleRobust
@@ -22,6 +23,7 @@ class Steps:
 
 
 def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcome: Model) -> Steps:
+    assert not study.resampled, "the bootstrap needs rows"
     process = replace(study.patterns, confounding=0)  # the analyst's cells, which know nothing of U
     cells = study.patterns.one(n, study.seed, replicate - 1).pooled(len(process.chances))
     e, m = fits(process, cells, propensity, outcome, study.bound)
@@ -43,7 +45,8 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
         reason = f"**This dataset cannot be fitted**: too few treated or untreated rows for the {failed[0]} model"
         return Steps(table, html, f"{reason} (shown as {MISSING}). Try a larger n.")
 
-    def verdict(estimate: np.ndarray, se: np.ndarray) -> str:
+    def verdict(name: Estimator) -> str:
+        estimate, se = METHODS[study.interval][name].effect(cells, e, m)
         lower, upper = (wald(estimate, se, study.level)[end][0] for end in ("lower", "upper"))
         result = "contains" if lower <= process.effect <= upper else "misses"
         return (
@@ -64,9 +67,9 @@ def steps(study: DoubleRobust, n: int, replicate: int, propensity: Model, outcom
         f"**Fit the outcome** m by least squares. The mean of m(1, X) − m(0, X) is the regression estimate, {plug_in}.",
         "**Form the [[clever covariate]]** H = A/e − (1 − A)/(1 − e). It is large for rows whose treatment was "
         "unlikely.",
-        f"**AIPW corrects the estimate** by the mean of H·(Y − m), {correction}, giving {verdict(*aipw(cells, e, m))}",
+        f"**AIPW corrects the estimate** by the mean of H·(Y − m), {correction}, giving {verdict('aipw')}",
         f"**TMLE corrects the fit** instead, to Q = m + ε·H, with ε = {number(targeted.epsilon[0], 5)}. That solves "
         f"the targeting equation: the mean of H·(Y − Q) is now {remainder}.",
-        f"**TMLE's estimate** is the mean of Q(1, X) − Q(0, X), {verdict(*tmle(cells, e, m))}",
+        f"**TMLE's estimate** is the mean of Q(1, X) − Q(0, X), {verdict('tmle')}",
     ]
     return Steps(table, html, "\n".join(f"{i}. {line}" for i, line in enumerate(lines, 1)))

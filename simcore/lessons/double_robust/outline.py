@@ -7,7 +7,7 @@ import pandas as pd
 
 from simcore.core import inputs
 from simcore.core.settings import Setting
-from simcore.lessons.double_robust import charts, diagnostics, hard_case
+from simcore.lessons.double_robust import charts, diagnostics, hard_case, intervals
 from simcore.lessons.double_robust.guide import BOTH
 from simcore.lessons.double_robust.models import NAMES, ROBUST, chosen, scenario, with_all_methods
 from simcore.lessons.double_robust.one_dataset import steps
@@ -43,15 +43,18 @@ def results(page: Page) -> None:
     page.toggle("all_methods", "Add regression and IPW, which each use one model")
     page.html(compared.all_methods if page["all_methods"] else compared.robust_methods)
     page.prose(compared.widths)
-    narrow = {name: page.lesson.defaults[name] for name in ("outcome_sd", "bound", *PATTERNS_ONLY)}
+    narrow = {name: page.lesson.defaults[name] for name in ("outcome_sd", "bound", "interval", *PATTERNS_ONLY)}
     narrow |= {"propensity_interaction": -2, "n": 5000, "propensity_wrong": True, "outcome_wrong": False}
     page.button("Show intervals that are too narrow", **narrow)
+    source = {
+        "influence": "the [[influence function]] for AIPW and TMLE, and from the [[sandwich]] for regression and",
+        "sandwich": "the [[stacked sandwich]] for AIPW, TMLE, regression and",
+    }
     page.prose(
         "[[Coverage]] is how often the method's interval contains the truth over many datasets. It is not the chance "
         "that one given interval does. Good coverage does not show that an estimate is unbiased or precise, since a "
-        "wide interval hides much. [[Model SE]] is the spread that a method claims: from the [[influence function]] "
-        "for AIPW and TMLE, and from the [[sandwich]] formula for regression and [[IPW]]. [[Empirical SD]] is the "
-        "spread that it has."
+        "wide interval hides much. [[Model SE]] is the spread that a method claims: from "
+        f"{source[page.study.interval]} [[IPW]]. [[Empirical SD]] is the spread that it has."
     )
     with page.row():
         page.download("Download for every n", "double-robust-summary", with_all_methods(page.study).summary)
@@ -158,7 +161,7 @@ def hard(page: Page) -> None:
     page.caption(
         f"{errors.caption} The design is Kang and Schafer's (2007), whose wrong models look nearly right: they see "
         "four covariates only through smooth transformations. Their paper estimates a mean with missing data, and the "
-        "effect of 10 is our adaptation. It takes only this page's seed, replicates, level, noise and bound."
+        "effect of 10 is our adaptation. It takes only this page's seed, replicates, level, noise, bound and interval."
     )
     with page.folded("All the numbers"):
         page.html(taken.table)
@@ -190,6 +193,7 @@ TABS = {
     "zip": Tab("Zip plots", zip_plots),
     "why": Tab("Why", why),
     "steps": Tab("One dataset, step by step", one_dataset, dataset=DATASET),
+    "interval": Tab("The interval", intervals.tab),
     "diagnostics": Tab("Diagnostics", overlap),
     "hard": Tab("The hard case", hard, False, False, hard_n=Setting(1000, inputs.Choice("hard_n", HARD_SIZES))),
     "limits": Tab("Limits", limits),

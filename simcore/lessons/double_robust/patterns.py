@@ -87,7 +87,10 @@ class Patterns:
         cells = draw_cells(self.chances, a, self.outcome(a), self.outcome_sd, n, block_ending_at(seed, replicate))
         return Cells(cells.count[-1:], a, cells.mean[-1:], cells.spread[-1:])
 
+    def rows(self, cells: Cells, i: int, seed: int, replicate: int) -> tuple[np.ndarray, Array]:
+        """Each row's cell and outcome, for the replicate that is these cells' dataset i."""
+        return rows_of(cells.count[i], cells.mean[i], cells.spread[i], stream(seed, Purpose.ROW_NOISE, replicate))
+
     def dataset(self, n: int, seed: int, replicate: int) -> pd.DataFrame:
-        cells = self.one(n, seed, replicate)
-        cell, y = rows_of(cells.count[0], cells.mean[0], cells.spread[0], stream(seed, Purpose.ROW_NOISE, replicate))
+        cell, y = self.rows(self.one(n, seed, replicate), 0, seed, replicate)
         return pd.DataFrame(self.variables[1:].astype(int).T[cell], columns=["X1", "X2", "A"]).assign(Y=y)

@@ -39,6 +39,11 @@ def width_verdict(ratio: float) -> str:
     return f"{percent(abs(ratio - 1))} too {'wide' if ratio > 1 else 'narrow'}"
 
 
+def too_small(study: DoubleRobust, who: str) -> str:
+    poor = np.abs(study.patterns.propensity - 0.5).max() > 0.5 - EXTREME
+    return f"{'With overlap this poor, the' if poor else 'The'} sample is too small for {who}."
+
+
 def conclude(cells: list[Cell], study: DoubleRobust) -> Conclusion:
     """For AIPW and TMLE at one n, in one scenario."""
     aipw, tmle = cells
@@ -58,8 +63,7 @@ def conclude(cells: list[Cell], study: DoubleRobust) -> Conclusion:
     headline, explanation = _biased(cells, study) if aipw.limit_bias or tmle.limit_bias else _unbiased(cells, study)
     parts.append(explanation)
     if starved := [cell for cell in cells if coverage.short_of_theory(cell, study.level)]:
-        poor = np.abs(study.patterns.propensity - 0.5).max() > 0.5 - EXTREME
-        parts.append(f"{'With overlap this poor, the' if poor else 'The'} sample is too small for {_names(starved)}.")
+        parts.append(too_small(study, _names(starved)))
     parts += scenario(study, aipw.propensity, aipw.outcome).remarks()
     return Conclusion(headline, " ".join(parts), footnote)
 

@@ -21,13 +21,19 @@ draw <- function(n) {
 {% endif %}
 }
 
+{% if study.resampled %}
+# One dataset's estimates. NULL if it cannot be fitted.
+estimate <- function(rows) {
+{% else %}
 # One dataset's errors, and whether each interval contains the truth. NULL if it cannot be fitted.
 analyse <- function(rows) {
+{% endif %}
   A <- rows$A
   Y <- rows$Y
-  e <- fitted(suppressWarnings(glm(A ~ {{ propensity[0] }}, binomial, rows, epsilon = 1e-12, maxit = 50))){{ propensity[1] }}
+  propensity <- suppressWarnings(glm(A ~ {{ propensity[0] }}, binomial, rows, epsilon = 1e-12, maxit = 50)){{ propensity[1] }}
   outcome <- lm(Y ~ {{ outcome[0] }}, rows){{ outcome[1] }}
-  if (min(e, 1 - e) < 1e-10 || anyNA(coef(outcome))) return(NULL)
+  e <- fitted(propensity)
+  if (min(e, 1 - e) < 1e-10 || anyNA(c(coef(propensity), coef(outcome)))) return(NULL)
 {% if study.bound %}
   e <- pmin(pmax(e, {{ study.bound }}), 1 - {{ study.bound }})
 {% endif %}
@@ -39,7 +45,37 @@ analyse <- function(rows) {
   epsilon <- sum(H * residual) / sum(H^2)
   scores <- cbind(AIPW = effect + H * residual,
                   TMLE = effect + epsilon * (1 / e + 1 / (1 - e)) + H * (residual - epsilon * H))
+{% if study.resampled %}
+  colMeans(scores)
+}
+
+# Its errors, and whether each interval contains the truth. The bootstrap refits both models to each resample.
+analyse <- function(rows) {
+  error <- estimate(rows) - truth
+  if (!length(error)) return(NULL)
+  again <- do.call(rbind, replicate({{ resamples }}, estimate(rows[sample(nrow(rows), replace = TRUE), ]), simplify = FALSE))
+  if (NROW(again) < {{ fewest }}) return(NULL)
+  se <- apply(again, 2, sd)
+{% elif study.interval == "sandwich" %}
+  error <- colMeans(scores) - truth
+
+  # The stacked sandwich adds each row's influence by way of epsilon (k) and of both models' coefficients.
+  k <- c(1, sum(1 / e + 1 / (1 - e)) / sum(H^2))
+  scores[, "TMLE"] <- scores[, "TMLE"] + (k[2] - 1) * H * (residual - epsilon * H)
+  by_log_odds <- cbind((1 - abs(H)) * residual,
+                       epsilon * (1 / (1 - e) - 1 / e) + k[2] * (1 - abs(H)) * (residual - 2 * epsilon * H))
+{% if study.bound %}
+  by_log_odds[e != fitted(propensity), ] <- 0  # a clipped weight has no derivative
+{% endif %}
+  X <- model.matrix(propensity)
+  W <- model.matrix(outcome)
+  contrast <- model.matrix(formula(outcome), transform(rows, A = 1)) - model.matrix(formula(outcome), transform(rows, A = 0))
+  scores <- scores + (A - fitted(propensity)) * X %*% vcov(propensity) %*% crossprod(X, by_log_odds) +
+    residual * W %*% summary(outcome)$cov.unscaled %*% (colSums(contrast) - crossprod(W, H %o% k))
+  se <- sqrt(colSums(scale(scores, scale = FALSE)^2)) / nrow(rows)
+{% else %}
   error <- colMeans(scores) - truth
   se <- apply(scores, 2, sd) / sqrt(nrow(rows))
+{% endif %}
   cbind(error, hit = abs(error) <= qnorm((1 + level) / 2) * se)
 }

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import chdtri, ndtr, ndtri
 
 from simcore.core.matrices import Array
 from simcore.estimators.average_effect import Estimator, aipw
+from simcore.estimators.bootstrap import RESAMPLES
+from simcore.estimators.intervals import Interval
 from simcore.estimators.nuisance import OutcomeFit, PropensityFit, fit_outcome, fit_propensity
 from simcore.lessons.double_robust.batch import MODELS, Model
 from simcore.lessons.double_robust.patterns import POPULATION, Patterns
@@ -24,28 +26,38 @@ def _snapped(values: Array) -> Array:
 
 
 def large_sample(
-    process: Patterns, bound: float, names: Sequence[Estimator], sizes: Sequence[int], level: float
+    process: Patterns, bound: float, names: Sequence[Estimator], sizes: Sequence[int], level: float, interval: Interval
 ) -> dict[str, Array]:
     """The limit of the bias and of model SE over true SD, and the coverage that they imply, by n and then by cell.
 
     An estimate is a smooth function of the cells' counts and means. Nudging each in turn gives its true variance by
-    the delta method, whichever models are wrong.
+    the delta method, whichever models are wrong. The bootstrap's standard error tends to the sandwich's, apart from
+    the noise of having only so many resamples.
     """
     population, chances = process.population(), process.chances
     eye = np.eye(len(chances))
     nudges = NUDGE * np.vstack([0 * eye[:1], eye, -eye, 0 * eye, 0 * eye])
     shifts = NUDGE * np.vstack([0 * eye[:1], 0 * eye, 0 * eye, eye, -eye])
     cells = replace(population, count=population.count * (1 + nudges), mean=population.mean + shifts)
-    estimate, se = np.moveaxis(process.batch(cells).estimate(bound, names)[0].reshape(-1, 2, len(nudges)), 1, 0)
+    results, _ = process.batch(cells).estimate(bound, names, "sandwich" if interval == "bootstrap" else interval)
+    estimate, se = np.moveaxis(results.reshape(-1, 2, len(nudges)), 1, 0)
     more, fewer, higher, lower = np.split(estimate[:, 1:] / (2 * NUDGE), 4, axis=1)
     sd = np.sqrt(((more - fewer) ** 2 + (process.outcome_sd * (higher - lower)) ** 2) @ (1 / chances))
     bias, ratio = _snapped(estimate[:, 0] - process.effect), se[:, 0] * np.sqrt(POPULATION) / sd
-    reach, shift = -ndtri((1 - level) / 2) * ratio, np.outer(np.sqrt(sizes), bias / sd)
+    noise, weights = _resampling_noise() if interval == "bootstrap" else (np.ones(1), np.ones(1))
+    reach = np.outer(-ndtri((1 - level) / 2) * ratio, noise)
+    shift = np.outer(np.sqrt(sizes), bias / sd)[..., None]
     return {
         "limit_bias": np.tile(bias, len(sizes)),
         "limit_se_ratio": np.tile(ratio, len(sizes)),
-        "expected_coverage": (ndtr(reach - shift) - ndtr(-reach - shift)).ravel(),
+        "expected_coverage": ((ndtr(reach - shift) - ndtr(-reach - shift)) @ weights).ravel(),
     }
+
+
+def _resampling_noise() -> tuple[Array, Array]:
+    """Quadrature points and weights for the SD of RESAMPLES standard normals."""
+    points, weights = np.polynomial.hermite_e.hermegauss(9)
+    return np.sqrt(chdtri(RESAMPLES - 1, ndtr(points)) / (RESAMPLES - 1)), weights / weights.sum()
 
 
 def fits(
