@@ -203,7 +203,7 @@ def test_the_three_intervals_are_described_as_they_are(study):
         (("wrong", "right"), {"propensity_interaction": -2}, "repairs the width.*22% too narrow"),
         (("wrong", "wrong"), {}, "repairs a bias.*right width around the wrong value.*−0.139"),
         (("right", "wrong"), {"bound": 0.3}, "repairs a bias.*The bound clips"),
-        (("wrong", "right"), {"steepness": 5, "n": 100}, "not enough at this n.*overlap this poor"),
+        (("wrong", "right"), {"steepness": 5}, "not enough at this n.*overlap this poor"),
         (("right", "right"), {"n": 25}, r"resamples, \d+\.\d% could not be fitted"),
     ],
 )

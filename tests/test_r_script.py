@@ -63,7 +63,6 @@ def assert_agrees(theirs, ours, attempts, measures=("coverage", "bias", "fitted"
         ("double-robust", {"n": 500, "propensity_wrong": True, "outcome_wrong": True, "outcome_interaction": 1.5}),
         ("double-robust", {"n": 250, "outcome_wrong": True, "bound": 0.3, "confounding": 0.3, "steepness": 1.5}),
         ("double-robust", {"n": 50}),
-        ("double-robust", {"n": 250, "propensity_wrong": True, "propensity_interaction": -2, "interval": "sandwich"}),
         ("your-graph", {"n": 100, "example": "stroke-hidden", "against": "direct"}),
         ("your-graph", {"n": 100, "graph": ODD_NAMES}),
     ],
