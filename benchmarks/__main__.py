@@ -8,7 +8,8 @@ from importlib import import_module
 from simcore.stan import toolchain
 
 os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())
-USUAL = ["table2", "double_robust", "dag", "browser", "publish", "stan", "stalls", "load", "traffic", "features"]
+USUAL = ["table2", "double_robust", "learned", "dag", "browser", "publish"]
+USUAL += ["stan", "stalls", "load", "traffic", "features"]
 
 with tempfile.TemporaryDirectory() as folder:
     os.environ["NUISANCE_LAB_HOME"] = folder

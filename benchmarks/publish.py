@@ -28,7 +28,7 @@ def lessons(folder: Path) -> list[Path]:
     floor = seconds(lambda: subprocess.run([sys.executable, "-c", "import simcore.teaching.preload"]), 3)
     run(folder, "new-lesson", folder / "example.md")
     files = []
-    for lesson in ("table2", "double-robust", "your-graph", str(folder / "example.md")):
+    for lesson in ("table2", "double-robust", "learned", "your-graph", str(folder / "example.md")):
         files.append(folder / f"{Path(lesson).stem}.html")
         publish = partial(run, files[-1].with_suffix(""), "publish", lesson, "--out", files[-1])
         for when in ("the first time", "again"):

@@ -16,6 +16,7 @@ _MODULES = {
     "core.inputs": ["InputError"],
     "studies.performance": ["summarise"],
     "lessons.double_robust.study": ["DoubleRobust"],
+    "lessons.learned.study": ["Learned"],
     "studies.own_graph": ["OwnGraph"],
     "studies.regression": ["Regression"],
     "lessons.table2.study": ["Table2"],
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from simcore.graphs.writer import write_graph as write_graph
     from simcore.lessons.double_robust.study import DoubleRobust as DoubleRobust
     from simcore.lessons.exact_study.run import run_stan as run_stan
+    from simcore.lessons.learned.study import Learned as Learned
     from simcore.lessons.table2.study import Table2 as Table2
     from simcore.publishing.files import publish as publish
     from simcore.studies.own_graph import OwnGraph as OwnGraph

@@ -1,8 +1,8 @@
-"""Measures against sample size."""
+"""Measures along a lesson's slider."""
 
 import math
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import altair as alt
 
@@ -20,8 +20,7 @@ def coverage_spec(series: tuple[str, ...], span: tuple[float, float], live: tupl
     y = partial(alt.Y, title="Coverage", scale=alt.Scale(domain=[0, 1]), axis=axis)
 
     def varied(first: float, rest: float) -> Any:
-        is_first = alt.FieldEqualPredicate(field="series", equal=series[0])
-        return alt.condition(is_first, alt.value(first), alt.value(rest))
+        return alt.condition(_is(series[0]), alt.value(first), alt.value(rest))
 
     base, x = alt.Chart(), slider_axis(span, live[0], title)
     now = base.transform_filter(at_live(live[0]))
@@ -38,6 +37,67 @@ def coverage_spec(series: tuple[str, ...], span: tuple[float, float], live: tupl
     )
     chart = chart.transform_filter(at_live(*live[1:]))
     return finish(chart, 240, live, padding={"left": 2, "right": 2, "top": 8, "bottom": 2})
+
+
+class Measure(NamedTuple):
+    """A column to draw, and its axis."""
+
+    field: str
+    title: str
+    format: str = "~g"
+    domain: tuple[float, float] | None = None  # by default, what the data need at any position of the boxes
+    guide: float | None = None  # the height of a dashed line
+
+
+MEASURES = {
+    "bias": Measure("bias", "Bias"),
+    "coverage": Measure("coverage", "Coverage", "%", (0, 1)),
+    "mean_half_width": Measure("mean_half_width", "Interval half-width"),
+}
+Legend = Literal["bottom", "top-right", "none"]
+
+
+@lru_cache(maxsize=64)
+def measure_spec(
+    measure: Measure,
+    series: tuple[str, ...],
+    span: tuple[float, float],
+    live: tuple[str, ...],
+    title: str,
+    legend: Legend = "bottom",
+) -> Spec:
+    """Data `curves`: series, the measure, and the `live` controls. A point on each line follows the slider.
+
+    The last line is dashed, so that one under it still shows.
+    """
+    inside: dict[str, Any] = {"orient": legend, "offset": 2, "rowPadding": 0} if legend == "top-right" else {}
+    colour, shape = by_series(series, SERIES[: len(series)], **inside)
+    if legend == "none":
+        colour, shape = colour.legend(None), shape.legend(None)
+    values = [0, 0.25, 0.5, 0.75, 1] if measure.domain == (0, 1) else alt.Undefined
+    axis = alt.Axis(format=measure.format, tickCount=4, values=values)
+    y = partial(alt.Y, title=None, scale=alt.Scale(domain=measure.domain or alt.Undefined), axis=axis)
+    x, value = slider_axis(span, live[0], title), y(f"{measure.field}:Q")
+    base, last = alt.Chart().transform_filter(at_live(*live[1:])), _is(series[-1])
+    now = base.transform_filter(at_live(live[0]))
+    dash, size = (alt.condition(last, alt.value(a), alt.value(b)) for a, b in (([5, 5], [1, 0]), (90, 150)))
+    layers = [
+        alt.Chart().mark_point(opacity=0).encode(x, value),  # so that a tick does not change the scale
+        now.mark_rule(color=INK, opacity=0.2).encode(x),
+        base.mark_line(strokeWidth=3, strokeJoin="round").encode(x, value, colour, strokeDash=dash),
+        now.mark_point(filled=True, opacity=1).encode(x, value, colour, shape, size=size),
+    ]
+    if measure.guide is not None:
+        guide = alt.Chart().transform_aggregate(rows="count()").transform_calculate(guide=str(measure.guide))
+        layers.insert(0, guide.mark_rule(color=INK, strokeDash=[4, 4]).encode(y("guide:Q")))
+    chart = alt.layer(*layers, data=alt.NamedData("curves"))
+    heading = alt.Title(measure.title, anchor="start", offset=6)
+    height, padding = 290 if legend == "bottom" else 240, {"left": 2, "right": 4, "top": 4, "bottom": 2}
+    return finish(chart, height, live, title=heading, padding=padding)
+
+
+def _is(series: str) -> alt.FieldEqualPredicate:
+    return alt.FieldEqualPredicate(field="series", equal=series)
 
 
 @lru_cache(maxsize=64)

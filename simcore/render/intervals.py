@@ -18,14 +18,18 @@ EDGE = 1000  # positions are whole numbers from −EDGE to EDGE
 
 
 def interval_data(
-    estimates: Estimates, panel: Sequence[int], by: Sequence[str], shared_scale: bool = False
+    estimates: Estimates, panel: Sequence[int], by: Sequence[str], shared_scale: bool = False, zoom: str = "n"
 ) -> dict[str, bytes]:
-    """`panel` places each cell, and `by` names the keys that the live controls choose between."""
-    truth = estimates.values["truth"][:, :DRAWN]
-    low, high = (estimates.values[end][:, :DRAWN] - truth for end in ("lower", "upper"))
+    """`panel` places each cell, and `by` names the keys that the live controls choose between.
+
+    The intervals shrink as the key `zoom` grows. An estimate that has no interval is a grey point.
+    """
+    truth, estimate = (estimates.values[name][:, :DRAWN] for name in ("truth", "estimate"))
+    bare = ~estimates.has_interval[:, :DRAWN]
+    low, high = (np.where(bare, estimate, estimates.values[end][:, :DRAWN]) - truth for end in ("lower", "upper"))
     panels = np.asarray(panel)
     reach = np.nan_to_num(np.fmax(np.abs(low), np.abs(high))).max(axis=1)
-    scale = _scales(reach, estimates.keys["n"], np.zeros_like(panels) if shared_scale else panels)
+    scale = _scales(reach, estimates.keys[zoom], np.zeros_like(panels) if shared_scale else panels)
     keys = {name: estimates.keys[name] for name in by} | {"panel": panels}
 
     cell, place = np.nonzero(estimates.fitted[:, :DRAWN])
@@ -35,6 +39,8 @@ def interval_data(
         "high": np.rint(EDGE * high[cell, place] / scale[cell]).astype(int),
         "hit": estimates.covers()[cell, place],
     }
+    if bare[cell, place].any():
+        intervals["bare"] = bare[cell, place]
     power = 10 ** np.floor(np.log10(scale))
     tick = power * np.select([scale >= 5 * power, scale >= 2 * power], [5, 2], 1)
     ticks = keys | {"tick": tick, "at": EDGE * tick / scale, "datasets": np.full(len(tick), truth.shape[1])}
@@ -57,6 +63,10 @@ def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
     x = partial(alt.X, type="quantitative", scale=None, axis=None)
     y = partial(alt.Y, type="quantitative", scale=alt.Scale(domain=[-1.04 * EDGE, 1.04 * EDGE], nice=False), axis=None)
     colour, shape = hit_or_miss()
+    grey, round_ = (
+        alt.condition("datum.bare", alt.value(INK), colour),
+        alt.condition("datum.bare", alt.value("circle"), shape),
+    )
     marks = (
         alt.layer(
             alt.Chart()
@@ -64,7 +74,7 @@ def intervals_spec(panels: int, by: tuple[str, ...]) -> Spec:
             .encode(x("x"), y("low"), alt.Y2("high:Q"), colour),
             alt.Chart()
             .mark_point(filled=True, opacity=1, size=alt.ExprRef("roomy ? 70 : 26"))
-            .encode(x("x"), y("middle"), colour, shape),
+            .encode(x("x"), y("middle"), color=grey, shape=round_),
             data=alt.NamedData("intervals"),
         )
         .transform_filter(at_live(*by))

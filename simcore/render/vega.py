@@ -64,9 +64,10 @@ def named(name: str) -> alt.Chart:
 
 def slider_axis(span: tuple[float, float], field: str = "n", title: str = "Sample size") -> alt.X:
     """The span is fixed in the spec: Vega lays a chart out once, before its data arrive."""
-    powers = [10.0**power for power in range(-9, 10) if 0 < span[0] <= 10.0**power <= span[1]]
-    axis = alt.Axis(values=powers if len(powers) > 1 else alt.Undefined, format="~s" if span[0] >= 1 else "~g")
-    scale = alt.Scale(type="log" if span[0] > 0 else "linear", domain=span, nice=False, padding=11)
+    least, most = sorted(span)
+    powers = [10.0**power for power in range(-9, 10) if 0 < least <= 10.0**power <= most]
+    axis = alt.Axis(values=powers if len(powers) > 1 else alt.Undefined, format="~s" if least >= 1 else "~g")
+    scale = alt.Scale(type="log" if least > 0 else "linear", domain=span, nice=False, padding=11)
     return alt.X(f"{field}:Q", title=title, scale=scale, axis=axis)
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from simcore.core.inputs import Choice
@@ -40,7 +41,7 @@ class Plan:
         plan = cls(**json.loads(text))
         study, figures = plan.study, [*plan.truth.values(), *plan.expected_coverage.values()]
         boxes = {box.key: box.values for box in plan.taught.boxes if box.key}
-        names = set(study.panels)
+        names = set(plan.taught.predictable(study))
         if not (
             set(plan.scenario) == set(boxes)
             and all(value in boxes[key] for key, value in plan.scenario.items())
@@ -90,6 +91,7 @@ class Plan:
     def result(self, number: int) -> Result:
         """Seat `number`, counted from 1, gets that replicate of the study."""
         cells = _simulated(self.study).where(**self.scenario, n=self.study.n[0])
+        cells = cells.select(np.isin(cells.keys[self.taught.panel], list(self.truth)))
         if not cells.fitted[:, number - 1].all():
             return None
         return {
@@ -108,6 +110,7 @@ def plan_for(lesson: Lesson, values: Values, focus: str) -> Plan:
     study = lesson.narrowed(lesson.study_for(values), values)
     scenario = {box.key: lesson.keys(values)[box.key] for box in lesson.boxes if box.key}
     estimates = _simulated(study).where(**lesson.keys(values))
+    estimates = estimates.select(np.isin(estimates.keys[lesson.panel], lesson.predictable(study)))
     summary = pd.DataFrame(joined(dict(_simulated(study).keys), study.theory(), study.KEYS))
     names, cells = estimates.keys[lesson.panel].tolist(), lesson.cells(summary, values)
     return Plan(

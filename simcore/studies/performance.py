@@ -34,7 +34,7 @@ class Cell(SimpleNamespace):
     coverage_mcse: float
     coverage_low: float
     coverage_high: float
-    expected_coverage: float  # NaN without a theory
+    expected_coverage: float = np.nan  # without a theory
     bias: float
 
     @classmethod

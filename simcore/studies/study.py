@@ -59,6 +59,7 @@ class Study(ABC):
     """
 
     KEYS: ClassVar[tuple[str, ...]]  # the columns that name a cell. The last tells one dataset's estimates apart
+    WITHOUT_INTERVAL: ClassVar[tuple[str, ...]] = ()  # panels that have an estimate, but no valid standard error
     n: Sequence[int]
     replicates: int
     seed: int

@@ -1,5 +1,6 @@
 """A lesson's first screen, top to bottom, on and off its guided path. render/web/screen.css lays it out."""
 
+from simcore.render.curves import MEASURES
 from simcore.render.html import PARTS
 from simcore.teaching.guide import Step, by_link
 from simcore.teaching.live import LiveHtml
@@ -12,18 +13,34 @@ def draw(page: Page, picture: bool = True) -> None:
     screen = page.screen
     with page.box("nl-screen"):
         page.controls()
-        page.intervals("first")
-        if picture and screen.picture:
-            page.live(screen.picture, "picture")
+        if screen.picture and page.lesson.picture_first:
+            with page.box("nl-pair"):
+                page.live(screen.picture, "picture")
+                with page.box("nl-beside"):
+                    page.intervals("first")
+        else:
+            page.intervals("first")
+            if picture and screen.picture:
+                page.live(screen.picture, "picture")
         if not page.guided or page["shown"]:
-            with page.box("nl-curves"):
-                spec, data = screen.curves_chart()
-                page.chart(spec, "Coverage along the slider. A tab below has it as a table.", **data)
-                page.caption(screen.curves_legend)
+            _curves(page)
         if page.guided:
             _panel(page)
         else:
             page.live(screen.conclusion, "conclusion")
+
+
+def _curves(page: Page) -> None:
+    screen, measures = page.screen, page.lesson.curves
+    if measures:
+        with page.box("nl-measures"):
+            for measure, (spec, data) in zip(measures, screen.measure_charts(measures, page.study.level), strict=True):
+                page.chart(spec, f"{MEASURES[measure].title} along the slider. A tab below has it as a table.", **data)
+    else:
+        with page.box("nl-curves"):
+            spec, data = screen.curves_chart()
+            page.chart(spec, "Coverage along the slider. A tab below has it as a table.", **data)
+            page.caption(screen.curves_legend)
 
 
 def warm_up(page: Page, step: Step) -> None:

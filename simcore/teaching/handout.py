@@ -13,6 +13,7 @@ import simcore
 from simcore.core.settings import as_typed
 from simcore.graphs.diagram import Diagram
 from simcore.graphs.writer import write_graph
+from simcore.render.curves import MEASURES
 from simcore.render.figure import Figure
 from simcore.render.html import asset, macros
 from simcore.studies.performance import Cell
@@ -102,10 +103,18 @@ def of_screen(lesson: Lesson, study: Study, screen: Screen, values: Values) -> T
     """The screen as it stands at these values of the live controls, for a reader who was not there."""
     here, summary, where = lesson.narrowed(study, values), screen.summary(), lesson.where(study, values)
     cells = lesson.cells(summary, values)
-    quoted = dict(zip(cells.index, map(coverage.quoted, Cell.all_of(cells)), strict=True))
-    figures = [f"{quoted[panel]} coverage" if panel in quoted else "left out" for panel in screen.panels]
-    headings = [f"{name}: {figure}" for name, figure in zip(screen.names, figures, strict=True)]
-    along = f"Coverage against {screen.slider_label.lower()}"
+    quoted = {
+        panel: "no interval" if panel in study.WITHOUT_INTERVAL else f"{coverage.quoted(cell)} coverage"
+        for panel, cell in zip(cells.index, Cell.all_of(cells), strict=True)
+    }
+    headings = [
+        f"{name}: {quoted.get(panel, 'left out')}" for name, panel in zip(screen.names, screen.panels, strict=True)
+    ]
+    along = f"against {screen.slider_label.lower()}"
+    curves = [
+        Figure(f"{MEASURES[measure].title} {along}", where, *screen.measure_chart(measure, study.level), values)
+        for measure in lesson.curves
+    ] or [Figure(f"Coverage {along}", f"{where}. {screen.curves_legend}", *screen.curves_chart(), values)]
     taken = Takeaway(
         lesson.title,
         lesson.question,
@@ -116,10 +125,7 @@ def of_screen(lesson: Lesson, study: Study, screen: Screen, values: Values) -> T
         lesson.name,
         screen.conclusion.at(values),
         numbers(lesson, study, screen, values),
-        [
-            Figure("Intervals against the truth", where, *screen.intervals_chart(), values, headings),
-            Figure(along, f"{where}. {screen.curves_legend}", *screen.curves_chart(), values),
-        ],
+        [Figure("Intervals against the truth", where, *screen.intervals_chart(), values, headings), *curves],
         screen.picture.at(values) if screen.picture else Markup(),
         partial(_script, lesson, here, values) if lesson.script else None,
     )

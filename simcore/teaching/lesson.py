@@ -1,7 +1,7 @@
 """The record from which a lesson's page, link, command, handout, room round and warm-up are all made."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -39,10 +39,15 @@ class Slider:
     stops: Sequence[float] = SIZES
     start: float = 100
     setting: str = "n"
+    ends: tuple[str, str] | None = None  # words to its left and right
+    falling: bool = False  # its values fall from left to right
+
+    def ordered(self, values: Iterable[float]) -> tuple[float, ...]:
+        return tuple(sorted(set(values), reverse=self.falling))
 
     def having(self, value: float) -> tuple[float, ...]:
         """A link may ask for a value between two stops."""
-        return tuple(sorted({*self.stops, value}))
+        return self.ordered([*self.stops, value])
 
     def reading(self, value: float) -> str:
         return f"{self.setting} = {value:,.12f}".rstrip("0").rstrip(".")
@@ -96,6 +101,8 @@ class Lesson:
     condition: Callable[[Any, Values], str] | None = None  # what the boxes say, in words
     picture: Callable[[Any, list[Cell]], LiveHtml] | None = None
     picture_on_card: bool = False  # and not the coverage curves
+    picture_first: bool = False  # beside the intervals, and not below them
+    curves: Sequence[str] = ()  # measures to draw along the slider, in place of coverage against its theory
     take_away: "Callable[[Takeaway, pd.DataFrame, Values], Takeaway] | None" = None  # also gets the screen's summary
 
     # Where the page's settings are not simply the study's.
@@ -129,6 +136,10 @@ class Lesson:
     @property
     def panel(self) -> str:
         return self.study.KEYS[-1]
+
+    def predictable(self, study: Study) -> list[str]:
+        """The panels that a room can ask about."""
+        return [panel for panel in study.panels if panel not in study.WITHOUT_INTERVAL]
 
     def named(self, panel: str) -> str:
         return self.names.get(panel, panel)
@@ -164,7 +175,8 @@ class Lesson:
 
     def controls(self, stops: Sequence[float]) -> dict[str, Any]:
         """As render/web/controls.js reads them."""
-        slider = {"name": self.slider.setting, "label": self.settings[self.slider.setting].label, "stops": list(stops)}
+        name = self.slider.setting
+        slider = {"name": name, "label": self.settings[name].label, "stops": list(stops), "ends": self.slider.ends}
         return {"slider": slider, "boxes": {box.setting: box.label for box in self.boxes}}
 
     def unusual(self, values: Values) -> list[str]:

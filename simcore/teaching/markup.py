@@ -82,10 +82,15 @@ def stars(p_value: float) -> str:
 
 
 def figure(score: coverage.Score, cell: Cell) -> tuple[str, str, str, str]:
-    """A coverage's CSS class, the figure itself, the words after it, and its Monte Carlo error."""
+    """A coverage's CSS class, the figure itself, the words after it, and its Monte Carlo error.
+
+    A method that has no interval shows its bias.
+    """
     look = "failing" if score.failing else ""
     if not cell.replicates:
         return "unsure", MISSING, "no fits", ""
+    if math.isnan(cell.coverage):
+        return "unsure", number(round(cell.bias, 2), 2), "bias", ""
     if coverage.too_few(cell):
         return "unsure", f"{cell.hits}/{cell.replicates}", "too few", ""
     if coverage.many_failed(cell):

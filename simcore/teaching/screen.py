@@ -13,7 +13,7 @@ import pyarrow as pa
 from markupsafe import Markup
 
 from simcore.core.export import arrow, as_bytes
-from simcore.render.curves import coverage_spec
+from simcore.render.curves import MEASURES, Legend, coverage_spec, measure_spec
 from simcore.render.html import PARTS
 from simcore.render.intervals import DRAWN, interval_data, intervals_spec
 from simcore.render.vega import SERIES, Spec, pack
@@ -57,6 +57,16 @@ class Screen:
     def curves_chart(self) -> tuple[Spec, dict[str, bytes]]:
         span = self.stops[0], self.stops[-1]
         return coverage_spec(self.names, span, self.live, self.slider_label), {"curves": self.curves}
+
+    def measure_chart(self, name: str, level: float, legend: Legend = "bottom") -> tuple[Spec, dict[str, bytes]]:
+        """For one of its lesson's `curves`."""
+        span, measure = (self.stops[0], self.stops[-1]), MEASURES[name]
+        measure = measure._replace(guide=level) if name == "coverage" else measure
+        return measure_spec(measure, self.names, span, self.live, self.slider_label, legend), {"curves": self.curves}
+
+    def measure_charts(self, names: Sequence[str], level: float) -> list[tuple[Spec, dict[str, bytes]]]:
+        """For a row, in which the first has the legend."""
+        return [self.measure_chart(name, level, "none" if i else "top-right") for i, name in enumerate(names)]
 
     @property
     def curves_legend(self) -> str:
@@ -129,12 +139,13 @@ def _simulated(lesson: Lesson, study: Study, panels: Sequence[str], progress: Pr
         return markup.conclusion(*lesson.conclude(cells, study))
 
     measured = ("coverage", "coverage_low", "coverage_high", "expected_coverage")
-    curves = {name: columns[name][chosen] for name in (*lesson.live, *measured)}
+    curves = {name: columns[name][chosen] for name in (*lesson.live, *measured, *lesson.curves)}
     curves |= {"series": np.array(names)[place], "level": np.full(len(place), study.level)}
     firsts = replace(firsts, keys={**firsts.keys, **ticked}).select(chosen)
+    zoom = lesson.slider.setting if lesson.slider.falling else "n"
     return Screen(
         slider_label=lesson.settings[lesson.slider.setting].label,
-        stops=tuple(sorted(getattr(study, lesson.slider.setting))),
+        stops=lesson.slider.ordered(getattr(study, lesson.slider.setting)),
         live=lesson.live,
         panels=panels,
         names=names,
@@ -142,7 +153,7 @@ def _simulated(lesson: Lesson, study: Study, panels: Sequence[str], progress: Pr
         scores=LiveHtml.grouping(drawn, lesson.live, scores),
         picture=lesson.picture(study, cells) if lesson.picture else None,
         conclusion=LiveHtml.grouping(cells, lesson.live, conclusion),
-        **interval_data(firsts, place, lesson.live, shared_scale=lesson.panel == "estimator"),
+        **interval_data(firsts, place, lesson.live, shared_scale=lesson.panel == "estimator", zoom=zoom),
         curves=pack(curves, keys=lesson.live),
         table=as_bytes(arrow(study.abridged(summary))),
     )
@@ -174,7 +185,7 @@ def thumbnail(lesson: Lesson) -> Markup:
         return PARTS.inert(screen.picture.at(values))
     summary, slider = screen.summary(), lesson.slider.setting
     cells = pd.concat(lesson.cells(summary, values | {slider: stop}) for stop in screen.stops).dropna(subset="coverage")
-    x = np.interp(cells[slider], screen.stops, np.linspace(0, 200, len(screen.stops)))
+    x = cells[slider].map(dict(zip(screen.stops, np.linspace(0, 200, len(screen.stops)), strict=True)))
     points = pd.Series([f"{x:.0f},{100 - 100 * y:.1f}" for x, y in zip(x, cells.coverage, strict=True)], cells.index)
     lines = [(SERIES[i], " ".join(points[points.index == panel])) for i, panel in enumerate(screen.panels)]
     return PARTS.thumbnail(lines, round(100 - 100 * values["level"]))

@@ -70,7 +70,7 @@ def _ask_for_address(room: Room) -> None:
 def _focus(lesson: Lesson, view: View) -> tuple[list[str], str]:
     """The panels that a round can ask about, and the usual one."""
     values = view.pick(*lesson.settings)
-    panels = list(lesson.narrowed(lesson.study_for(values), values).panels)
+    panels = lesson.predictable(lesson.narrowed(lesson.study_for(values), values))
     return panels, next((panel for panel in panels if panel == lesson.focus), panels[0])
 
 

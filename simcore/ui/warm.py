@@ -19,4 +19,4 @@ def _compute_screens() -> None:
             with suppress(Exception):  # the lesson's page will meet the same fault, and report it
                 study = lesson.study_for(values)
                 screen = compute(first_screen, lesson, study, (), slow=study.slow)
-                screen.intervals_chart(), screen.curves_chart()
+                screen.intervals_chart(), screen.curves_chart(), screen.measure_charts(lesson.curves, study.level)

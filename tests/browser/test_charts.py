@@ -15,6 +15,10 @@ from tests import harness
         ("double-robust?lecture=true&show=zip", 320),
         ("double-robust?lecture=true&show=diagnostics", 430),
         ("double-robust?tab=hard&hard_n=200", 320),
+        ("learned?lecture=true", 1024),
+        ("learned?tab=product", 320),
+        ("learned?lecture=true&show=sizes", 320),
+        ("learned?lecture=true&show=tuning", 320),
         ("your-graph?n=100", 320),
     ],
 )

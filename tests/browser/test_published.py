@@ -19,7 +19,7 @@ from tests.browser.actions import downloaded, hold_slider_at, score
 from tests.support import ROOT, plain
 
 TOUR = Path(__file__).with_name("published_tour.js").read_text().partition("\n")[2]
-NAMES = ["table2", "double-robust", "your-graph", "coffee"]
+NAMES = ["table2", "double-robust", "learned", "your-graph", "coffee"]
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
 

@@ -17,7 +17,11 @@ function build(parent, { slider, boxes }) {
   });
   root.classList.toggle("crowded", root.textContent.length + 6 * root.boxes.length > CROWDED);
   root.readout = add(root, "span", { className: "size" });
+  const end = (i) => slider.ends && add(root, "span", { className: "end", textContent: slider.ends[i] });
+  end(0);
   root.slider = add(root, "input", { type: "range", min: 0, ariaLabel: slider.label });
+  end(1);
+  root.classList.toggle("ended", Boolean(slider.ends));
   root.play = add(root, "button", { type: "button" });
   return root;
 }

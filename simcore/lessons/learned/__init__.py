@@ -1,0 +1,1 @@
+"""The lesson on learned models and cross-fitting."""
