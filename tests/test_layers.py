@@ -52,16 +52,24 @@ def test_an_upward_import_is_caught_however_it_is_written(line):
 
 
 def lesson_names_in(text):
-    """Any spelling of a lesson's name or of its study's, such as table2, Table 2, DoubleRobust and your_graph."""
+    """Any spelling of a lesson's name or of its study's, such as table2, Table 2, DoubleRobust and your_graph.
+
+    A name that is one ordinary word counts only as a class, in quotes or in a path.
+    """
     studies = [lesson.study for lesson in catalogue.lessons().values()]
     names = [*catalogue.folders(), *(study.__name__ for study in studies if ".lessons." in study.__module__)]
-    spellings = ("[-_ ]?".join(re.findall(r"[A-Z]?[a-z]+|\d+", name)) for name in names)
-    return re.findall("|".join(spellings), text, re.IGNORECASE)
+    spellings = []
+    for name in names:
+        parts = re.findall(r"[A-Z]?[a-z]+|\d+", name)
+        in_code = rf"\b{name}\b" if name.istitle() else rf"[\"'./]{name}\b"
+        spellings.append(f"(?i:{'[-_ ]?'.join(parts)})" if len(parts) > 1 else in_code)
+    return re.findall("|".join(spellings), text)
 
 
 def test_shared_code_names_no_lesson():
     """The package's own __init__.py exports their studies, and the glossary explains their terms."""
     assert len(lesson_names_in('if page == "table2" or isinstance(study, DoubleRobust): OwnGraph, "your-graph"')) == 3
+    assert len(lesson_names_in('a learned model of "learned", lessons.learned or Learned')) == 3
     exempt = PACKAGE / "__init__.py", PACKAGE / "teaching" / "glossary.py"
     shared = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".js", ".css", ".html")]
     shared = [path for path in shared if path not in exempt and not path.is_relative_to(PACKAGE / "lessons")]

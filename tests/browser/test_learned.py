@@ -8,7 +8,7 @@ from tests.browser.actions import first_screen_bottom, hold_slider_at, pictures,
 
 def test_a_drag_to_the_right_makes_the_curves_wiggle_and_the_tick_trades_coverage_for_width(server, visit):
     page = visit(f"{server.url}/learned")
-    conclusion, curves = page.locator(".nl-conclusion"), page.locator(".nl-fits")
+    conclusion, curves = page.locator(".nl-conclusion"), page.locator(".nl-fits").first
     expect(conclusion).to_contain_text("Too stiff")
     before, stiff = pictures(page), curves.inner_html()
     hold_slider_at(page, 1, "Bandwidth")
