@@ -20,6 +20,7 @@ _MODULES = {
     "studies.own_graph": ["OwnGraph"],
     "studies.regression": ["Regression"],
     "lessons.table2.study": ["Table2"],
+    "lessons.table2.weighting": ["Table2Weighting"],
 }
 __all__ = [name for names in _MODULES.values() for name in names]
 
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from simcore.lessons.exact_study.run import run_stan as run_stan
     from simcore.lessons.learned.study import Learned as Learned
     from simcore.lessons.table2.study import Table2 as Table2
+    from simcore.lessons.table2.weighting import Table2Weighting as Table2Weighting
     from simcore.publishing.files import publish as publish
     from simcore.studies.own_graph import OwnGraph as OwnGraph
     from simcore.studies.performance import summarise as summarise

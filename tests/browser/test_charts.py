@@ -9,6 +9,8 @@ from tests import harness
     ("view", "width"),
     [
         ("table2?tab=error", 320),
+        ("table2?lecture=true&show=instead&remedy=weighting&controls=Z,L", 360),
+        ("table2?lecture=true&show=instead&remedy=bias", 360),
         ("table2?lecture=true", 320),
         ("table2?lecture=true&show=error", 1024),
         ("double-robust?tab=zip&outcome_wrong=true&propensity_wrong=true", 320),
