@@ -34,7 +34,7 @@ def _line(heights: Array) -> str:
     """Nothing for a curve that could not be fitted."""
     if np.isnan(heights).any():
         return ""
-    return f"M1,{heights[0]:.1f}l" + " ".join(f"2,{step:zg}" for step in np.diff(heights.round(1)).round(1))
+    return f"M1,{heights[0]:.1f}l" + " ".join(f"2,{step:zg}" for step in np.diff(heights.round(1)).round(1).tolist())
 
 
 def _truth(heights: Array) -> str:
@@ -43,7 +43,11 @@ def _truth(heights: Array) -> str:
 
 
 def _dots(rows: pd.DataFrame) -> str:
-    return "".join(f"M{x:.0f},{y:.0f}h0" for x, y in zip(WIDTH * rows.X, _outcome(rows.Y.to_numpy()), strict=True))
+    places = np.column_stack([WIDTH * rows.X, _outcome(rows.Y.to_numpy())])
+    return "".join(f"M{x},{y}h0" for x, y in np.rint(places).astype(int).tolist())
+
+
+TRUE_CURVES = (*(_truth(_outcome(means)) for means in MEANS.T), _truth(_propensity(PROPENSITY)))
 
 
 class Canvas:
@@ -66,8 +70,8 @@ class Canvas:
 
     def drawn(self, fitted: Fit, part: int) -> Markup:
         outcome, propensity = fitted.outcome[:, :, part, 0], 1 / fitted.weight[:, 1, part, 0]
-        curves = [(ARMS[arm], _line(_outcome(outcome[:, arm])), _truth(_outcome(MEANS[:, arm]))) for arm in (0, 1)]
-        curves.append(("currentColor", _line(_propensity(propensity)), _truth(_propensity(PROPENSITY))))
+        lines = map(_line, (*_outcome(outcome.T), _propensity(propensity)))
+        curves = zip((*ARMS, "currentColor"), lines, TRUE_CURVES, strict=True)
         title = "One dataset's fitted curves" if part == WHOLE else f"Fitted without fold {part + 1}, the strong dots"
         return TEMPLATE.fits(title + self.some, self.dots(part), curves, ARMS)
 
