@@ -14,10 +14,10 @@ from benchmarks.timing import report, seconds
 from benchmarks.visitor import fetch, visit
 from simcore import Table2
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Store
 from simcore.room.rounds import plan_for
 from simcore.room.store import Room
 from simcore.runtime.folders import home
+from simcore.runtime.jobs.store import Store
 from simcore.teaching.catalogue import find
 from tests import harness
 

@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.load import LESSONS, crowd, play_round, together, workshop
 from benchmarks.timing import report
-from simcore.lessons.exact_study.store import Store
+from simcore.runtime.jobs.store import Store
 
 
 def megabytes(*processes: psutil.Process) -> float:

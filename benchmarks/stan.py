@@ -15,8 +15,8 @@ from benchmarks.timing import report, seconds
 from simcore import Table2, run_stan
 from simcore.lessons.exact_study import sampler
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Store
 from simcore.runtime.folders import home
+from simcore.runtime.jobs.store import Store
 from simcore.runtime.processes import cores
 from simcore.stan import toolchain
 from simcore.stan.posterior import Priors

@@ -33,6 +33,7 @@ with st.container(key="nl-cards"):
 
 with st.container(horizontal=True):
     st.page_link("pages/exact_study.py", label="**The exact study** refits Table 2 with Stan →")
+    st.page_link("pages/real_learners.py", label="**Real learners** tries forests and boosting →")
     st.page_link("pages/room.py", label="**The room** lets your class be the simulation →")
 
 with mistakes:  # last, since the first look at a large file takes seconds

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 _MODULES = {
     "estimators.own_data": ["estimate_effect"],
     "lessons.exact_study.run": ["run_stan"],
+    "lessons.real_learners.run": ["run_learners"],
+    "lessons.real_learners.study": ["RealLearners"],
     "publishing.files": ["publish"],
     "core.settings": ["setting"],
     "studies.rows": ["row_study"],
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from simcore.lessons.double_robust.study import DoubleRobust as DoubleRobust
     from simcore.lessons.exact_study.run import run_stan as run_stan
     from simcore.lessons.learned.study import Learned as Learned
+    from simcore.lessons.real_learners.run import run_learners as run_learners
+    from simcore.lessons.real_learners.study import RealLearners as RealLearners
     from simcore.lessons.table2.study import Table2 as Table2
     from simcore.lessons.table2.weighting import Table2Weighting as Table2Weighting
     from simcore.publishing.files import publish as publish

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from simcore import Table2, run_stan
-from simcore.lessons.exact_study.job_words import describe
 from simcore.lessons.exact_study.report import NOT_FLAT, published_report, report_on
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import COLUMNS, RANKS, Fit, Store
+from simcore.lessons.exact_study.requests import COLUMNS, RANKS, Request
+from simcore.runtime.jobs.request import Fit
+from simcore.runtime.jobs.store import Store
 from simcore.teaching.wording import FEW, number
 from simcore.ui.view import SIGNATURE
 from tests.stated import assert_states, between, rows_of, whole
@@ -64,7 +64,7 @@ def test_the_page_opens_on_the_running_job_unless_its_link_names_another(query, 
     stored(Table2(replicates=50), "cancelled"), stored(Table2(seed=6), "queued"), stored(Table2(seed=7), "running")
     beside_start, heading = (text.value for text in open_page("exact_study", **query).text)
     assert showing in heading
-    assert beside_start == describe(Request("study", Table2(replicates=500 if query.get("choice") == "full" else 50)))
+    assert beside_start == Request("study", Table2(replicates=500 if query.get("choice") == "full" else 50)).description
 
 
 def test_the_page_stays_with_the_job_that_it_opened_on_when_that_ends():
@@ -138,7 +138,7 @@ def reported(request, fits):
         for term, values in zip(study.terms, fit.results, strict=False):
             if not np.isnan((row := SimpleNamespace(**dict(zip(COLUMNS, values, strict=True)))).estimate):
                 row.hit, row.ols_hit = row.lower <= row.truth <= row.upper, row.ols_lower <= row.truth <= row.ols_upper
-                cells[fit.confounded, fit.n, term].append(row)
+                cells[fit.condition, fit.n, term].append(row)
     report = report_on(store.job(request.id))
     store.delete(request.id)
     return report, cells
@@ -228,7 +228,7 @@ def test_every_tab_opens_for_a_real_run_and_gives_counts_for_its_few_fits(stan, 
 
 def test_a_job_is_described_with_every_setting_that_is_not_the_usual_one():
     study = Table2(n=500, replicates=1, seed=6, level=0.8, confounded=False, worlds="fixed", controls="none")
-    assert describe(Request("study", study)) == (
+    assert Request("study", study).description == (
         "Table 2: 1 replicate at n = 500, seed 6, 80% intervals, one fixed world, adjusting for nothing, "
         "only with U → Z off"
     )

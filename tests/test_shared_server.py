@@ -12,8 +12,8 @@ from benchmarks.load import rush, together
 from benchmarks.visitor import admit, fetch, visit
 from simcore import Table2
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Store
 from simcore.room.store import Room
+from simcore.runtime.jobs.store import Store
 from simcore.runtime.processes import allowed_cores
 from tests import harness
 from tests.support import plan_of

@@ -9,8 +9,7 @@ from statsmodels.tools.numdiff import approx_fprime
 
 from simcore import Table2, run_stan
 from simcore.lessons.exact_study import sampler
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import COLUMNS, flagged
+from simcore.lessons.exact_study.requests import COLUMNS, Request, flagged
 from simcore.lessons.table2.study import TERMS
 from simcore.stan.posterior import Posterior, Priors
 from tests.support import FALSE_ALARM, assert_within_mcse

@@ -15,11 +15,11 @@ import psutil
 import pytest
 
 from simcore import InputError, Table2, run_stan
-from simcore.lessons.exact_study.queue import Queue
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.results import Results
-from simcore.lessons.exact_study.store import MOST_WAITING, Store
 from simcore.runtime.database import StorageError
+from simcore.runtime.jobs.queue import Queue
+from simcore.runtime.jobs.store import MOST_WAITING, Store
 from simcore.stan import toolchain
 from tests.support import run_command
 from tests.tasks import gone, until
@@ -130,7 +130,7 @@ def test_a_job_asks_for_at_least_half_of_an_ordinary_programs_share(stan):
 
 
 def test_a_job_pauses_for_the_pages_and_can_be_cancelled_while_it_does(stan, home, monkeypatch):
-    monkeypatch.setattr("simcore.lessons.exact_study.queue.LONGEST_PAUSE", 3600)
+    monkeypatch.setattr("simcore.runtime.jobs.queue.LONGEST_PAUSE", 3600)
     before, pages_busy = set(psutil.Process().children()), threading.Event()
     with Queue(workers=1).serving(pause_while=pages_busy.is_set) as queue:
         job = queue.submit(Request("study", Table2()))
@@ -149,7 +149,7 @@ def test_a_job_pauses_for_the_pages_and_can_be_cancelled_while_it_does(stan, hom
 
 
 def test_a_job_finishes_even_if_the_pages_are_always_busy(stan, monkeypatch):
-    monkeypatch.setattr("simcore.lessons.exact_study.queue.LONGEST_PAUSE", 0.2)
+    monkeypatch.setattr("simcore.runtime.jobs.queue.LONGEST_PAUSE", 0.2)
     with Queue(workers=1).serving(pause_while=lambda: True) as queue:
         job = queue.submit(Request("study", Table2(n=100, replicates=1)))
         until(lambda: queue.job(job).state == "done")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from simcore import InputError
-from simcore.lessons.exact_study.queue import Queue
+from simcore.runtime.jobs.queue import Queue
 from simcore.stan import installer, toolchain
 from tests.held_stan import command, gate
 from tests.support import open_page, words
@@ -23,8 +23,8 @@ def without_stan(tmp_path, monkeypatch):
 
 @pytest.fixture
 def setting_up():
-    with Queue().serving() as queue:
-        yield queue.installer
+    with Queue().serving(chore=(chore := installer.Installer())):
+        yield chore
 
 
 def test_each_stage_shows_and_asking_twice_installs_once(setting_up):
@@ -77,8 +77,8 @@ def test_a_server_that_is_asked_during_a_terminals_set_up_builds_nothing_itself(
 
 
 def test_set_up_ends_with_the_server():
-    with Queue().serving() as queue:
-        queue.installer.ask()
+    with Queue().serving(chore=(chore := installer.Installer())):
+        chore.ask()
         process = gate("download").process()
     assert gone([process])
     assert toolchain.stage() is None

@@ -11,14 +11,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from simcore import InputError, Table2, run_stan
-from simcore.lessons.exact_study import job_words
-from simcore.lessons.exact_study.queue import Queue
 from simcore.lessons.exact_study.report import report_on
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import COLUMNS, Fit, Store
+from simcore.lessons.exact_study.requests import COLUMNS, Request
 from simcore.room.store import Room
 from simcore.room.words import comparison
 from simcore.runtime.database import Database, StorageError
+from simcore.runtime.jobs.queue import Queue
+from simcore.runtime.jobs.request import Fit
+from simcore.runtime.jobs.store import Store
+from simcore.ui import job_words
 from tests.support import open_page, plan_of, run_command, words
 from tests.tasks import until
 

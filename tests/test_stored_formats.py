@@ -8,8 +8,8 @@ import pytest
 
 from simcore import InputError, Table2, read_graph, run_stan
 from simcore.graphs.link import from_link
-from simcore.lessons.exact_study.store import Store
 from simcore.room.store import Room
+from simcore.runtime.jobs.store import Store
 from tests.support import ROOT, run_command
 
 STORED = ROOT / "tests" / "stored"

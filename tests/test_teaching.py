@@ -12,8 +12,8 @@ import pytest
 
 from simcore import DoubleRobust, Table2, run_stan
 from simcore.lessons.double_robust import hard_case
-from simcore.lessons.exact_study.store import Store
 from simcore.lessons.exact_study.takeaway import of_job
+from simcore.runtime.jobs.store import Store
 from simcore.teaching.catalogue import find
 from simcore.teaching.glossary import TERMS
 from simcore.teaching.handout import of_screen

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simcore import Table2
-from simcore.lessons.exact_study.job_words import START_UP, cost, status
-from simcore.lessons.exact_study.pace import STALL, WINDOW, Pace
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Job
+from simcore.runtime.jobs.pace import STALL, WINDOW, Pace
+from simcore.runtime.jobs.store import Job
+from simcore.ui.job_words import START_UP, cost, status
 
 
 def job_of(fits, state="running", seed=1):

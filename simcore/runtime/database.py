@@ -88,6 +88,7 @@ class Database:
     path: Path
     version: int
     schema: str
+    upgrades: Sequence[str] = ()  # one statement from each version to the next, from 1. Reads must work without them
 
     @contextmanager
     def open(self, write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -101,6 +102,8 @@ class Database:
                 self._prepare(connection)
                 with connection:
                     connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    if write:
+                        self._upgrade(connection)
                     yield connection
         except (sqlite3.Error, OSError) as error:
             action = "write to" if write else "read"
@@ -109,6 +112,14 @@ class Database:
     def discard(self, row: Damaged) -> None:
         with self.open(write=True) as db:
             db.execute(f"DELETE FROM {row.table} WHERE rowid = ?", [row.rowid])
+
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        """Only with a write, and in its transaction: an older file that is merely read stays as it is."""
+        (found,) = connection.execute("PRAGMA user_version").fetchone()
+        if found < self.version:
+            for statement in self.upgrades[found - 1 :]:
+                connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {self.version}")
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
         (found,) = connection.execute("PRAGMA user_version").fetchone()

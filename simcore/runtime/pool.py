@@ -1,4 +1,4 @@
-"""Worker processes for the pages and for Stan. Equal requests share a task, and one that nobody awaits is stopped."""
+"""Worker processes for the pages and for jobs. Equal requests share a task, and one that nobody awaits is stopped."""
 
 import threading
 import time

@@ -65,11 +65,6 @@ def lower_priority(niceness: int) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
 
 
-def signal_group(group: int, signal_number: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal_number)
-
-
 def end_with_parent() -> None:
     """In a worker: exit as soon as the parent is gone, even if it was killed."""
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from simcore.runtime.database import full_disk
 from simcore.runtime.folders import PACKAGE
-from simcore.runtime.processes import signal_group
+from simcore.runtime.groups import signal_group
 from simcore.stan import toolchain
 
 COMMAND = [sys.executable, "-m", "simcore", "install-stan"]

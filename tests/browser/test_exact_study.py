@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from simcore import Table2
 from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Store
+from simcore.runtime.jobs.store import Store
 from tests import harness
 from tests.browser.actions import area_of, downloaded
 from tests.browser.haste import LATENCIES, delayed, double_click, tap

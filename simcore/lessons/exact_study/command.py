@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 import simcore
-from simcore.teaching.command import StudyCommand, progress_bar, write
+from simcore.teaching.command import StudyCommand, write
+from simcore.teaching.job_command import WORKERS, job_progress
 
 
 def stan(form: str, estimates: bool, workers: Any, calibration: bool, **settings: Any) -> None:
@@ -18,12 +19,8 @@ def stan(form: str, estimates: bool, workers: Any, calibration: bool, **settings
     from simcore.studies.study import MEASURES
 
     study = replace(CALIBRATION if calibration else simcore.Table2(), **settings)
-    try:
-        with progress_bar(f"{study.datasets:,} fits") as progress:
-            results = run_stan(study, workers, calibration, progress)
-    except KeyboardInterrupt:
-        click.echo("Stopped. Finished fits are kept, and the same command resumes.", err=True)
-        raise
+    with job_progress(study.datasets) as progress:
+        results = run_stan(study, workers, calibration, progress)
     if estimates:
         return write(results.estimates(), form)
     own = ["uniformity_p"] if calibration else ["ols_coverage", "miss_mean_abs_error"]
@@ -40,7 +37,7 @@ def install_stan(rowwise: bool) -> None:
 
 
 OWN = [
-    click.Option(["--workers"], metavar="K", help="Fits to run at once.  [default: one for each core]"),
+    WORKERS,
     click.Option(["--calibration"], is_flag=True, help="Simulation-based calibration: by default 200 fits at n = 500."),
 ]
 COMMANDS = [StudyCommand("stan", lambda: simcore.Table2, run=stan, own=OWN), install_stan]

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from simcore.lessons.exact_study.job_words import switched
 from simcore.lessons.exact_study.results import Results
-from simcore.lessons.exact_study.store import Job, Store
 from simcore.render.vega import pack
+from simcore.runtime.jobs.store import Job, Store
 from simcore.teaching import markup
 from simcore.teaching.wording import counted, level_percent, number
 
@@ -17,7 +16,7 @@ THIN = 4  # a trace shows every fourth draw
 
 def fit_label(job: Job, fit: int) -> str:
     confounded, n, replicate = job.request.key(fit)
-    text = f"{switched(job.request, confounded)}, n = {n:,}, replicate {replicate:,}"
+    text = f"{job.request.switched(confounded)}, n = {n:,}, replicate {replicate:,}"
     return text if replicate == 1 else f"{text} (flagged)"  # a later fit's draws are kept only then
 
 

@@ -9,14 +9,13 @@ from markupsafe import Markup
 from scipy.special import bdtr
 
 from simcore.lessons.exact_study.charts import agreement_spec, published_spec, ranks_spec
-from simcore.lessons.exact_study.job_words import switched
 from simcore.lessons.exact_study.requests import Request
 from simcore.lessons.exact_study.results import BINS, Results
-from simcore.lessons.exact_study.store import Job, Store
 from simcore.lessons.table2.published import KEYS, PUBLISHED_REPLICATES, published
 from simcore.lessons.table2.study import CONTROLS, TERMS, TREATMENT, Table2
 from simcore.render.figure import Figure
 from simcore.render.vega import pack
+from simcore.runtime.jobs.store import Job, Store
 from simcore.studies.performance import Cell
 from simcore.teaching import coverage, markup
 from simcore.teaching.wording import FEW, counted, level_percent, listed, number, out_of, percent
@@ -139,7 +138,7 @@ def _headline(request: Request, summary: pd.DataFrame) -> str:
     if spoiled:
         worst = min(spoiled, key=lambda cell: cell.coverage)
         return (
-            f"**A better sampler does not cure confounding.** With {switched(request, worst.confounded)} and "
+            f"**A better sampler does not cure confounding.** With {request.switched(worst.confounded)} and "
             f"n = {worst.n:,}, HMC's {level_percent(level)} interval for {worst.term} contains its direct effect in "
             f"{worst.hits:,} of {worst.replicates:,} datasets."
         )

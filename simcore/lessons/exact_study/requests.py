@@ -1,71 +1,106 @@
 """What a Stan job is asked to do: a numbered list of datasets, each with its truth."""
 
-import hashlib
-import json
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Literal, Self, get_args
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self, get_args
 
 import numpy as np
 
-from simcore.core.inputs import DATASET_ROWS, Choice, InputError
+from simcore.core.inputs import DATASET_ROWS
 from simcore.core.matrices import Array
 from simcore.lessons.table2.study import OUTCOME, Table2
+from simcore.runtime.jobs import request
 from simcore.sampling.rows import draw_rows
 from simcore.sampling.streams import Purpose, stream
 from simcore.sampling.worlds import world_of
+from simcore.stan import toolchain
 from simcore.stan.posterior import Posterior, Priors
+from simcore.teaching.wording import counted
 
 Kind = Literal["study", "calibration"]
-MOST_FITS = 60_000
 CALIBRATION = Table2(n=[500], replicates=200, worlds="fixed")  # its usual settings
 CONFOUNDER = 5  # U's effect on the outcome in a confounded calibration
+COLUMNS = (
+    *("truth", "estimate", "se", "lower", "upper", "ols_estimate", "ols_se", "ols_lower", "ols_upper"),
+    *("rhat", "ess", "divergences", "treedepth_hits", "rank"),
+)
+RANKS = 200  # a rank is one of 0…199: how many of 199 draws lie below the truth
+
+
+def flagged(results: Array) -> np.ndarray:
+    """Whether fits (..., parameters, COLUMNS) fail the usual checks of the sampler."""
+    rhat, ess, divergences, hits = (
+        results[..., COLUMNS.index(name)] for name in ("rhat", "ess", "divergences", "treedepth_hits")
+    )
+    healthy = ((rhat <= 1.01) & (ess >= 400) & (divergences == 0) & (hits == 0)).all(axis=-1)
+    return ~healthy & np.isfinite(results[..., 0, COLUMNS.index("estimate")])
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(request.Request):
     """A `study` fits the Table 2 study's datasets with the published priors.
 
     A `calibration` keeps their predictors, with U → Z on, but draws the parameters from fixed priors and the outcome
     from the regression itself. There `confounded` says whether hidden U acts on the outcome too.
     """
 
+    STUDY: ClassVar = Table2
+    FITTER: ClassVar = "simcore.lessons.exact_study.sampler"
+
     kind: Kind
     study: Table2
 
     def __post_init__(self) -> None:
         DATASET_ROWS(max(self.study.n))
-        if self.total > MOST_FITS:
-            raise InputError(
-                f"That is {self.total:,} Stan fits, and the limit is {MOST_FITS:,}. Ask for fewer replicates."
-            )
+        super().__post_init__()
 
-    def to_json(self) -> str:
-        return json.dumps({"kind": self.kind, **asdict(self.study)}, sort_keys=True)
-
-    @classmethod
-    @lru_cache(maxsize=256)  # every stored job is read for every viewer
-    def from_json(cls, text: str) -> Self:
-        settings = json.loads(text)
-        return cls(Choice("kind", get_args(Kind))(settings.pop("kind")), Table2(**settings))
-
-    @cached_property
-    def id(self) -> str:
-        """The same for the same fits, in whatever order their sizes were listed."""
+    def canonical(self) -> Self:
         study = self.study
         ordered = replace(study, n=sorted(study.n), confounded=sorted(study.confounded), controls=study.terms[1:])
-        return hashlib.sha256(replace(self, study=ordered).to_json().encode()).hexdigest()[:12]
+        return replace(self, study=ordered)
 
-    @property
-    def total(self) -> int:
-        return self.study.datasets
+    @classmethod
+    def obstacle(cls) -> str:
+        return "" if toolchain.ready() else toolchain.HOW_TO_INSTALL
+
+    def environment(self) -> dict[str, str]:
+        return super().environment() | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
 
     @property
     def parameters(self) -> tuple[str, ...]:
         return (*self.study.terms, "intercept", "sigma")
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """A dataset that could not be fitted has only its truth."""
+        return len(self.parameters), len(COLUMNS)
+
+    @property
+    def rows_per_fit(self) -> int:
+        return len(self.parameters)
+
+    @property
+    def seconds_per_fit(self) -> float:
+        return 0.12 + 1.5e-7 * float(np.mean(self.study.n))
+
+    @property
+    def description(self) -> str:
+        study = self.study
+        kind, usual = ("Table 2", Table2()) if self.kind == "study" else ("Calibration", CALIBRATION)
+        sizes = " / ".join(f"{n:,}" for n in study.n)
+        parts = [f"{kind}: {counted(study.replicates, 'replicate')} at n = {sizes}"]
+        parts += study.changes_from(usual, apart_from=("n", "replicates", "confounded"))
+        if len(study.confounded) == 1:
+            parts.append(f"only with {self.switched(study.confounded[0])}")
+        return ", ".join(parts)
+
+    def switched(self, on: bool) -> str:
+        """One of the job's two conditions."""
+        return f"{'U → Z' if self.kind == 'study' else 'U → Y'} {'on' if on else 'off'}"
+
+    def keeps_draws(self, fit: request.Fit) -> bool:
+        return fit.replicate == 1 or bool(flagged(fit.results))
+
     def key(self, number: int) -> tuple[bool, int, int]:
-        """Condition, n and replicate. The cells take turns, so a part-finished job covers them evenly."""
         replicate, cell = divmod(number, len(self.study.confounded) * len(self.study.n))
         condition, size = divmod(cell, len(self.study.n))
         return self.study.confounded[condition], self.study.n[size], replicate + 1
@@ -88,6 +123,7 @@ class Request:
         return Posterior.of(x, y, priors), np.append(beta, [intercept, sigma])
 
 
+KINDS = dict.fromkeys(get_args(Kind), Request)
 PRESETS = {
     "taste": Request("study", Table2(replicates=50)),
     "full": Request("study", Table2()),

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from simcore.core.matrices import Array
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import COLUMNS, RANKS, Job, Store, flagged
+from simcore.lessons.exact_study.requests import COLUMNS, RANKS, Request, flagged
+from simcore.runtime.jobs.store import Job, Store
 from simcore.studies.performance import REQUIRED, Estimates, Usable, with_mcse
 from simcore.studies.study import grid
 
@@ -23,7 +23,7 @@ class Results:
     values: Array  # (fits, parameters, COLUMNS)
 
     @classmethod
-    def of(cls, job: Job, store: Store) -> "Results":
+    def of(cls, job: Job[Request], store: Store) -> "Results":
         return cls(job.request, *store.fits(job))
 
     def estimates(self, terms_only: bool = False) -> pd.DataFrame:

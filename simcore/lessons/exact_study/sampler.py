@@ -16,10 +16,10 @@ from cmdstanpy.stanfit import RunSet
 
 from simcore.core.matrices import Array
 from simcore.estimators.least_squares import critical_value
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import COLUMNS, RANKS, Fit
+from simcore.lessons.exact_study.requests import COLUMNS, RANKS, Request
+from simcore.runtime.jobs.request import Fit
 from simcore.sampling.streams import Purpose, stream
-from simcore.stan.toolchain import Program, executable
+from simcore.stan.toolchain import Program, StanError, executable
 
 SETTINGS: dict[str, Any] = {
     "chains": 4,
@@ -56,17 +56,21 @@ def sample(program: Program, data: dict[str, Any], seed: int) -> Iterator[CmdSta
     with tempfile.TemporaryDirectory() as folder:
         data_file = str(Path(folder).resolve() / "data.json")
         write_stan_json(data_file, data)
-        yield model(program).sample(
-            data_file,
-            seed=seed,
-            output_dir=folder,
-            parallel_chains=1,
-            force_one_process_per_chain=False,
-            show_progress=False,
-            refresh=SETTINGS["iter_sampling"],
-            sig_figs=6,
-            **SETTINGS,
-        )
+        try:
+            result = model(program).sample(
+                data_file,
+                seed=seed,
+                output_dir=folder,
+                parallel_chains=1,
+                force_one_process_per_chain=False,
+                show_progress=False,
+                refresh=SETTINGS["iter_sampling"],
+                sig_figs=6,
+                **SETTINGS,
+            )
+        except RuntimeError as error:
+            raise StanError(str(error).split("Command and")[0]) from error  # what follows is cmdstanpy's advice
+        yield result
 
 
 def fit(request: Request, number: int) -> Fit:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from simcore.lessons.exact_study.report import every_fit, report_on
-from simcore.lessons.exact_study.store import Job
 from simcore.lessons.table2.lesson import LESSON, process
+from simcore.runtime.jobs.store import Job
 from simcore.teaching import markup
 from simcore.teaching.handout import Takeaway, extent
 from simcore.teaching.lesson import said

@@ -1,57 +1,47 @@
-"""The server's Stan queue, and the widgets that set Stan up and steer a job."""
+"""The server's Stan installer, and the widget that sets Stan up."""
 
 import time
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import streamlit as st
 
-from simcore.core.inputs import InputError
-from simcore.lessons.exact_study import job_words
-from simcore.lessons.exact_study.pace import Pace
-from simcore.lessons.exact_study.queue import Queue
-from simcore.lessons.exact_study.report import every_fit
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Job, Store
-from simcore.runtime.database import StorageError
 from simcore.runtime.folders import home
-from simcore.stan import toolchain
+from simcore.stan.installer import Installer
+from simcore.teaching.wording import duration
 from simcore.ui.actions import attempt, show_problem
-from simcore.ui.downloads import download
 from simcore.ui.host import host_only, is_host
-from simcore.ui.host_widgets import damaged_rows, delete_button, record_row
 from simcore.ui.widgets import notice
-from simcore.ui.work import compute
 
-GUEST_FITS, GUEST_LARGEST_N, GUESTS_WAITING, GUESTS_STORED = 400, 10_000, 2, 30
+STAGES = {  # of setting Stan up: what it does, its part of the progress bar, and the seconds that it often takes
+    "starting": ("looking for a CmdStan", (0.0, 0.05), 5),
+    "downloading": ("downloading CmdStan and its compiler", (0.05, 0.4), 60),
+    "compiling": ("compiling the model, which takes two or three minutes", (0.4, 0.95), 150),
+}
 
-_pace = Pace()
 
-
-def queue() -> Queue:
-    return _queue(home())
+def stan_installer() -> Installer:
+    return _installer(home())
 
 
 @cache
-def _queue(folder: Path) -> Queue:
-    return Queue()
+def _installer(folder: Path) -> Installer:
+    return Installer()
 
 
-def stamp() -> object:
-    """Differs whenever this visitor's whole page needs drawing again."""
-    try:
-        return queue().store.states(), toolchain.ready(), is_host()
-    except StorageError as error:
-        return str(error), toolchain.ready(), is_host()
+def _setting_up(stage: str, seconds: float) -> tuple[float, str]:
+    """A progress bar's share and text, so many seconds into a stage."""
+    doing, part, usual = STAGES[stage]
+    return float(np.interp(seconds, [0, usual], part)), f"Setting Stan up: {doing} ({duration(seconds)} so far)."
 
 
 def set_up() -> None:
     """For a server without Stan: the host's button, or the progress that everyone sees."""
-    installer = queue().installer
+    installer = stan_installer()
     if under_way := installer.stage():
         stage, since = under_way
-        st.progress(*job_words.setting_up(stage, time.time() - since))
+        st.progress(*_setting_up(stage, time.time() - since))
     elif is_host():
         label = "Try again" if installer.failure else "Set Stan up"
         st.button(label, key="set-up", type="primary", on_click=attempt("set-up", host_only(installer.ask)))
@@ -61,65 +51,3 @@ def set_up() -> None:
         st.caption("Start needs Stan. Setting it up takes the internet, about 1 GB of disk and a few minutes.")
     else:
         st.caption(f"Start needs Stan, which the host {'could not' if installer.failure else 'can'} set up.")
-
-
-def start(request: Request) -> None:
-    """Anyone may start a small job, as long as that leaves the host room in the queue."""
-    job = queue().job(request.id)
-    if job and (job.active or job.state == "done"):
-        return
-    if not is_host():
-        jobs = queue().jobs()
-        if request.total > GUEST_FITS or max(request.study.n) > GUEST_LARGEST_N:
-            raise InputError(
-                f"A job of over {GUEST_FITS} fits, or with n above {GUEST_LARGEST_N:,}, needs the host key. "
-                f"This one has {request.total:,} fits at n = {max(request.study.n):,}."
-            )
-        if job:
-            raise InputError("Resuming this job needs the host key.")
-        if sum(each.active for each in jobs) >= GUESTS_WAITING or len(jobs) >= GUESTS_STORED:
-            raise InputError(
-                "The queue has no room for another visitor's job. Follow one under Past runs, or ask the host."
-            )
-    queue().submit(request)
-
-
-def progress(job: Job) -> None:
-    """How far a job is, with the buttons that stop and restart it."""
-    waiting, place = queue().store.waiting(), f"steer-{job.id}"
-    status = job_words.status(job, waiting, _pace.watch(waiting, time.monotonic()))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.done / job.request.total, status)
-        if job.state != "done":
-            # Each keeps its place, so that the second half of a double click cannot undo the first.
-            for label, action, applies in (
-                ("Cancel", partial(queue().cancel, job.id), job.active),
-                ("Resume", partial(queue().submit, job.request), not job.active),
-            ):
-                act = attempt(place, host_only(action))
-                st.button(label, key=f"{label}-{job.id}", on_click=act, disabled=not (applies and is_host()))
-    show_problem(place, keep=True)
-    if job.message:
-        notice(job.message)
-
-
-def _with_damage(stopped: list[str]) -> dict[str, Job]:
-    """Those of these jobs that have failed, which includes any with a damaged fit."""
-    return {job.id: job for job in map(Store().job, stopped) if job and job.state == "failed"}
-
-
-def past_runs(show: Callable[[str], None]) -> None:
-    jobs = queue().jobs()
-    if not jobs:
-        st.markdown("Nothing has been run yet.")
-    # Checking reads every fit, so all viewers share the answer for a minute.
-    stopped = {job.id: (job.created, job.state, job.done) for job in jobs if not job.active}
-    failed = compute(_with_damage, list(stopped), key=(*stopped.items(), time.time() // 60)) if stopped else {}
-    for listed in jobs:
-        job = failed.get(listed.id, listed)
-        with record_row(job.id, border=True):
-            st.text(f"{job_words.record(job)}\n{job.message}".strip(), width="stretch")
-            st.button("Show", key=f"show-{job.id}", on_click=show, args=[job.id])
-            download("Download", f"stan-{job.id}", partial(every_fit, job), job.rows)
-            delete_button(job.id, job_words.record(job), partial(queue().store.delete, job.id))
-    damaged_rows(queue().store)

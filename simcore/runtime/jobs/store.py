@@ -1,66 +1,45 @@
-"""Stan jobs and their finished fits, in runs.sqlite. docs/formats.md describes the format."""
+"""Jobs of every kind and their finished fits, in runs.sqlite. docs/formats.md describes the format."""
 
+import math
 import sqlite3
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, get_args
+from typing import Any, Generic, Literal, TypeVar, get_args
 
 import numpy as np
 
 from simcore.core.inputs import InputError, quote
 from simcore.core.matrices import Array
-from simcore.lessons.exact_study.requests import Request
 from simcore.runtime.database import LAST_MOMENT, Damaged, Database, StorageError, has_types, unless_damaged
 from simcore.runtime.folders import home
+from simcore.runtime.jobs.request import Fit, Request, from_json
 
-VERSION = 1
+VERSION = 2
+UPGRADES = ["ALTER TABLE fits RENAME COLUMN confounded TO condition"]
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS jobs (
     id TEXT PRIMARY KEY, request TEXT NOT NULL, state TEXT NOT NULL, message TEXT NOT NULL,
     created REAL NOT NULL, queued REAL NOT NULL, done INTEGER NOT NULL, seconds REAL NOT NULL);
 CREATE TABLE IF NOT EXISTS fits (
-    job TEXT REFERENCES jobs ON DELETE CASCADE, number INTEGER, confounded INTEGER NOT NULL, n INTEGER NOT NULL,
+    job TEXT REFERENCES jobs ON DELETE CASCADE, number INTEGER, condition INTEGER NOT NULL, n INTEGER NOT NULL,
     replicate INTEGER NOT NULL, results BLOB NOT NULL, PRIMARY KEY (job, number));
 CREATE TABLE IF NOT EXISTS draws (
     job TEXT REFERENCES jobs ON DELETE CASCADE, number INTEGER, chains INTEGER NOT NULL, draws BLOB NOT NULL,
     PRIMARY KEY (job, number));
 """
-COLUMNS = (
-    *("truth", "estimate", "se", "lower", "upper", "ols_estimate", "ols_se", "ols_lower", "ols_upper"),
-    *("rhat", "ess", "divergences", "treedepth_hits", "rank"),
-)
-RANKS = 200  # a rank is one of 0…199: how many of 199 draws lie below the truth
 MOST_WAITING = 5
-MOST_DRAWS_KEPT = 50  # for each job: the first fit of each cell, and flagged fits
+MOST_DRAWS_KEPT = 50  # fits in each job
 
+R = TypeVar("R", bound=Request)
 State = Literal["queued", "running", "done", "cancelled", "failed"]
 ACTIVE = "state IN ('queued', 'running')"
 
 
-def flagged(results: Array) -> np.ndarray:
-    """Whether fits (..., parameters, COLUMNS) fail the usual checks of the sampler."""
-    rhat, ess, divergences, hits = (
-        results[..., COLUMNS.index(name)] for name in ("rhat", "ess", "divergences", "treedepth_hits")
-    )
-    healthy = ((rhat <= 1.01) & (ess >= 400) & (divergences == 0) & (hits == 0)).all(axis=-1)
-    return ~healthy & np.isfinite(results[..., 0, COLUMNS.index("estimate")])
-
-
 @dataclass(frozen=True)
-class Fit:
-    number: int
-    confounded: bool
-    n: int
-    replicate: int
-    results: Array  # (parameters, COLUMNS); only the truth, for a dataset that could not be fitted
-    draws: Array | None = None  # (parameters, chains, draws)
-
-
-@dataclass(frozen=True)
-class Job:
+class Job(Generic[R]):
     id: str
-    request: Request
+    request: R
     state: State
     message: str
     created: float
@@ -74,7 +53,7 @@ class Job:
     @property
     def rows(self) -> int:
         """In the table of every fit."""
-        return self.done * len(self.request.parameters)
+        return self.done * self.request.rows_per_fit
 
 
 JOB_FIELDS = "id, request, state, message, created, done, seconds"
@@ -84,7 +63,7 @@ def _job(*row: Any) -> Job | None:
     """From JOB_FIELDS, or None if they are damaged. The id is a digest of the request, and so checks it."""
     if not has_types(row, str, str, str, str, float, int, float):
         return None
-    if (request := unless_damaged(Request.from_json, row[1])) is None:
+    if (request := unless_damaged(from_json, row[1])) is None:
         return None
     job = Job(row[0], request, *row[2:])
     in_range = 0 <= job.done <= request.total and 0 <= job.created < LAST_MOMENT and 0 <= job.seconds < LAST_MOMENT
@@ -97,18 +76,17 @@ def _jobs(db: sqlite3.Connection, clause: str, *values: str) -> list[Job]:
 
 def _fits(db: sqlite3.Connection, request: Request, only: int | None = None) -> tuple[list[tuple], list[int]]:
     """The sound fits in order, as number, condition, n, replicate and results; and the rowids of the damaged."""
-    size, numbers = 8 * len(request.parameters) * len(COLUMNS), range(request.total)
+    size, numbers = 8 * math.prod(request.shape), range(request.total)
     which = "" if only is None else "AND number = :only"
-    rows = db.execute(
-        f"SELECT rowid, number, confounded, n, replicate, results FROM fits WHERE job = :job {which} ORDER BY number",
+    rows = db.execute(  # by position, which is the same in every version
+        f"SELECT rowid, * FROM fits WHERE job = :job {which} ORDER BY number",
         {"job": request.id, "only": only},
     )
     sound, damaged = [], []
-    for row in rows:
-        rowid, number, key, results = row[0], row[1], row[2:5], row[5]
+    for rowid, _, number, *key, results in rows:
         typed = has_types((number, results), int, bytes)
-        if typed and number in numbers and key == request.key(number) and len(results) == size:
-            sound.append(row[1:])
+        if typed and number in numbers and tuple(key) == request.key(number) and len(results) == size:
+            sound.append((number, *key, results))
         else:
             damaged.append(rowid)
     return sound, damaged
@@ -134,7 +112,7 @@ class Store:
     """A damaged row is left out of every list. Submitting its request again replaces it."""
 
     def __init__(self) -> None:
-        self.database = Database(home() / "runs.sqlite", VERSION, SCHEMA)
+        self.database = Database(home() / "runs.sqlite", VERSION, SCHEMA, UPGRADES)
 
     def submit(self, request: Request) -> str:
         """Queue a job, or resume or join the one that the same request made. Returns its id."""
@@ -201,9 +179,9 @@ class Store:
                 return False
             added = 0
             for fit in fits:
-                row = job, fit.number, fit.confounded, fit.n, fit.replicate, fit.results.astype("<f8").tobytes()
+                row = job, fit.number, fit.condition, fit.n, fit.replicate, fit.results.astype("<f8").tobytes()
                 added += db.execute("INSERT OR IGNORE INTO fits VALUES (?, ?, ?, ?, ?, ?)", row).rowcount
-                if fit.draws is not None and (fit.replicate == 1 or flagged(fit.results)):
+                if fit.draws is not None:
                     db.execute(
                         "INSERT OR IGNORE INTO draws SELECT ?, ?, ?, ? "
                         "WHERE (SELECT count(*) FROM draws WHERE job = ?) < ?",
@@ -215,12 +193,12 @@ class Store:
             return bool(found[0])
 
     def fits(self, job: Job, only: int | None = None) -> tuple[np.ndarray, Array]:
-        """Number, condition, n and replicate (fits, 4), and results (fits, parameters, COLUMNS), in order."""
+        """Number, condition, n and replicate (fits, 4), and results (fits, *the request's shape), in order."""
         with self.database.open() as db:
             rows, _ = _fits(db, job.request, only)
         results = np.frombuffer(b"".join(row[4] for row in rows), "<f8")
         keys = np.array([row[:4] for row in rows], int).reshape(-1, 4)
-        return keys, results.reshape(len(rows), len(job.request.parameters), len(COLUMNS))
+        return keys, results.reshape(len(rows), *job.request.shape)
 
     def numbers_with_draws(self, job: Job) -> list[int]:
         with self.database.open() as db:
@@ -228,14 +206,14 @@ class Store:
             return [number for (number,) in rows if type(number) is int and _fits(db, job.request, number)[0]]
 
     def draws(self, job: Job, number: int) -> Array:
-        """(parameters, chains, draws)"""
+        """(rows of the results, chains, draws)"""
         with self.database.open() as db:
             row = db.execute(
                 "SELECT chains, draws FROM draws WHERE job = ? AND number = ?", [job.id, number]
             ).fetchone()
         if row is None:
             raise InputError("That fit's draws are no longer stored.")
-        draws = unless_damaged(lambda: np.frombuffer(row[1], "<f4").reshape(len(job.request.parameters), row[0], -1))
+        draws = unless_damaged(lambda: np.frombuffer(row[1], "<f4").reshape(job.request.shape[0], row[0], -1))
         if draws is None or not draws.size or not np.isfinite(draws).all():
             raise StorageError(
                 f"The draws of fit {number + 1:,} are damaged in {self.database.path}. The run's results do not use "

@@ -1,31 +1,31 @@
 """Runs one job: the queue starts this module, with JOB and WORKERS, as a process group of its own.
 
-The group holds this process, its pool of workers and their Stan processes. It ends when the job is finished, failed
-or no longer wanted, or when standard input closes, which it does when the parent stops or is killed. Standard output
-carries the reason for a failure, because a full disk cannot store it. SIGTSTP pauses the fits but not this process,
-which may be holding the store's lock.
+The group holds this process, its pool of workers and any programs that they start. It ends when the job is finished,
+failed or no longer wanted, or when standard input closes, which it does when the parent stops or is killed. Standard
+output carries the reason for a failure, because a full disk cannot store it. A pause stops the fits but not this
+process, which may be holding the store's lock.
 """
 
 import multiprocessing
 import os
-import select
 import shutil
-import signal
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Fit, Job, Store
+from simcore.runtime import groups
 from simcore.runtime.folders import home
+from simcore.runtime.jobs.request import Fit, Request
+from simcore.runtime.jobs.store import Job, Store
 from simcore.runtime.pool import Pool
-from simcore.runtime.processes import signal_group
 from simcore.runtime.schedule import HOST, Role, Task
 
 ENDED, BUSY, FAILED = 0, 3, 4  # exit statuses
@@ -43,17 +43,33 @@ def job_lock(job: str) -> FileLock:
     return FileLock(home() / "locks" / job, timeout=0)
 
 
-def _fit(request: Request, number: int) -> Fit:
-    from simcore.lessons.exact_study.sampler import fit
+def _end_of_input() -> threading.Event:
+    """Set once standard input closes.
 
-    signal.signal(signal.SIGTSTP, signal.SIG_DFL)  # for this worker and its Stan process
+    The wait is on a copy: on Windows, loading a library hangs while a thread is reading standard input itself.
+    """
+    closed, copy = threading.Event(), os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
+    def await_end() -> None:
+        os.read(copy, 1)
+        closed.set()
+
+    threading.Thread(target=await_end, daemon=True).start()
+    return closed
+
+
+def _fit(request: Request, number: int) -> Fit:
+    fit = import_module(request.FITTER).fit
+    groups.follow()
     try:
         return fit(request, number)
-    except Exception:  # someone may have killed this one Stan process
+    except Exception:  # someone may have killed a program that this one fit started
         return fit(request, number)
 
 
-def _work(store: Store, job: Job, pool: Pool, workers: int) -> str:
+def _work(store: Store, job: Job, pool: Pool, workers: int, stop: threading.Event) -> str:
     """Returns why the job failed, if it did."""
     finished = set(store.fits(job)[0][:, 0].tolist())
     todo = (number for number in range(job.request.total) if number not in finished)
@@ -67,11 +83,12 @@ def _work(store: Store, job: Job, pool: Pool, workers: int) -> str:
         for future in wait(running, BEAT, FIRST_COMPLETED).done:
             number, error = running.pop(future), future.exception()
             if error:
-                reason = " ".join(str(error).split("Command and")[0].split())  # what follows is cmdstanpy's advice
+                reason = " ".join(str(error).split())
                 failures.append(f"Fit {number + 1:,} failed: {reason[:300]}")
             else:
-                fits.append(future.result())
-        stopping = bool(select.select([sys.stdin], [], [], 0)[0])
+                fit = future.result()
+                fits.append(fit if job.request.keeps_draws(fit) else replace(fit, draws=None))
+        stopping = stop.is_set()
         last = len(failures) >= MOST_FAILURES or len(finished) + len(fits) + len(failures) == job.request.total
         if stopping or last or time.monotonic() > written + BEAT:
             before, written = written, time.monotonic()
@@ -87,7 +104,7 @@ def _work(store: Store, job: Job, pool: Pool, workers: int) -> str:
 
 
 def run(job_id: str, workers: int) -> int:
-    store, lock = Store(), job_lock(job_id)
+    stop, store, lock = _end_of_input(), Store(), job_lock(job_id)
     try:
         lock.acquire()
     except Timeout:
@@ -99,15 +116,14 @@ def run(job_id: str, workers: int) -> int:
         store.move(job_id, "running")
         if not (job := store.job(job_id)) or not job.active:
             return ENDED
-        import_module("simcore.lessons.exact_study.sampler")  # now that TMPDIR is set, and once for all forked workers
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        if context.get_start_method() == "fork":
+            import_module(job.request.FITTER)  # now that TMPDIR is set, and once for all workers
         try:
             with Pool([Role(("quick", "doubtful", "long"), NICENESS)] * workers, context) as pool:
-                reason = _work(store, job, pool, workers)
+                reason = _work(store, job, pool, workers, stop)
         finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            signal_group(0, signal.SIGTERM)  # the workers' Stan processes
-            signal_group(0, signal.SIGCONT)  # a paused process ends only when it resumes
+            groups.dismiss()
     except OSError as error:
         reason = str(error)
     finally:
@@ -117,8 +133,5 @@ def run(job_id: str, workers: int) -> int:
 
 
 if __name__ == "__main__":
-    if os.getpgrp() != os.getpid():
-        sys.exit("The runner ends its whole process group, so it must lead one. Use `nuisance-lab stan`.")
-    signal.signal(signal.SIGTSTP, signal.SIG_IGN)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # the system sends it if the parent is killed during a pause
+    groups.lead()
     sys.exit(run(sys.argv[1], int(sys.argv[2])))

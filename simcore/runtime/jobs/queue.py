@@ -5,26 +5,25 @@ import logging
 import math
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Protocol
 
 from filelock import Timeout
 
 from simcore.core.inputs import InputError, Whole
-from simcore.lessons.exact_study import runner
-from simcore.lessons.exact_study.requests import Request
-from simcore.lessons.exact_study.store import Job, Store
+from simcore.runtime import groups
 from simcore.runtime.database import full_disk
 from simcore.runtime.folders import PACKAGE, home
-from simcore.runtime.processes import LEAN, cores, signal_group
+from simcore.runtime.jobs import runner
+from simcore.runtime.jobs.request import Request
+from simcore.runtime.jobs.store import Job, Store
+from simcore.runtime.processes import LEAN, cores
 from simcore.runtime.worker import WorkerDied
-from simcore.stan import toolchain
-from simcore.stan.installer import Installer
 
 WORKERS = Whole("workers", 1, 64)
 MOST_CRASHES = 3  # in a row, with no fit finished between them
@@ -34,10 +33,18 @@ LULL = 0.1  # seconds of calm before it resumes. In a full room the next click c
 log = logging.getLogger(__name__)
 
 
+class Chore(Protocol):
+    """A program that the host may ask for, such as an installer. It gives way to the pages as a job does."""
+
+    asked: bool
+
+    def run(self, supervise: Callable[[subprocess.Popen[bytes]], None]) -> None: ...
+
+
 class Queue:
     def __init__(self, workers: int | None = None, only: str | None = None) -> None:
         """With `only`, it runs that job and leaves the others to whoever queued them."""
-        self.store, self.installer, self.only = Store(), Installer(), only
+        self.store, self.only = Store(), only
         self.workers = WORKERS(min(cores(), 16) if workers is None else workers)
         self._unstored: dict[str, str] = {}  # failures that could not be written down
         self._wake, self._stop = threading.Event(), threading.Event()
@@ -46,8 +53,8 @@ class Queue:
     def submit(self, request: Request) -> str:
         job = self.store.job(request.id)
         if not (job and job.state == "done"):
-            if not toolchain.ready():
-                raise InputError(toolchain.HOW_TO_INSTALL)
+            if obstacle := request.obstacle():
+                raise InputError(obstacle)
             self.store.submit(request)
             self._unstored.pop(request.id, None)
             self._wake.set()
@@ -69,33 +76,40 @@ class Queue:
         return job
 
     @contextlib.contextmanager
-    def serving(self, pause_while: Callable[[], bool] = lambda: False) -> Iterator["Queue"]:
+    def serving(self, pause_while: Callable[[], bool] = lambda: False, chore: Chore | None = None) -> Iterator["Queue"]:
         """Run jobs until the block ends. A job that is cut short stays queued, and resumes next time.
 
         A job gives way by pausing. A low priority would make it give way to every other program as well.
         """
         self._pause_while = pause_while
         self._stop.clear()
-        thread = threading.Thread(target=self._serve, name="stan-queue", daemon=True)
-        thread.start()
+        threads = [threading.Thread(target=self._serve, name="job-queue", daemon=True)]
+        if chore:  # beside the jobs, since either can take many minutes
+            threads.append(threading.Thread(target=self._attend, args=[chore], name="chore", daemon=True))
+        for thread in threads:
+            thread.start()
         try:
             yield self
         finally:
             self._stop.set()
             self._wake.set()
-            thread.join()
+            for thread in threads:
+                thread.join()
+
+    def _attend(self, chore: Chore) -> None:
+        while not self._stop.wait(0.5):
+            if chore.asked:
+                chore.run(self._give_way)
 
     def _serve(self) -> None:
         while not self._stop.is_set():
             self._wake.clear()
-            if self.installer.asked:
-                self.installer.run(self._give_way)
             try:
                 turn = (job for job in self.store.waiting() if self.only in (None, job.id))
-                if toolchain.ready() and any(self._run(job) for job in turn if job.id not in self._unstored):
+                if any(self._run(job) for job in turn if job.id not in self._unstored and not job.request.obstacle()):
                     continue
             except OSError as error:
-                log.debug("The Stan queue is waiting: %s", error)
+                log.debug("The job queue is waiting: %s", error)
             self._wake.wait(1)
 
     def _run(self, job: Job) -> bool:
@@ -105,7 +119,7 @@ class Queue:
             while crashes < MOST_CRASHES:
                 with runner.job_lock(job.id):
                     pass
-                status, reason = self._watch(job.id)
+                status, reason = self._watch(job)
                 if status in (runner.ENDED, runner.BUSY) or self._stop.is_set():
                     return status != runner.BUSY
                 if status == runner.FAILED:
@@ -125,11 +139,11 @@ class Queue:
             self._unstored[job.id] = message
         return True
 
-    def _watch(self, job: str) -> tuple[int, str]:
-        command = [sys.executable, "-m", runner.__name__, job, str(self.workers)]
-        pipe, environment = subprocess.PIPE, os.environ | LEAN | {"NUISANCE_LAB_STAN": str(toolchain.folder())}
+    def _watch(self, job: Job) -> tuple[int, str]:
+        command = [sys.executable, "-m", runner.__name__, job.id, str(self.workers)]
+        pipe, environment = subprocess.PIPE, os.environ | LEAN | job.request.environment()
         with subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, process_group=0
+            command, stdin=pipe, stdout=pipe, cwd=PACKAGE.parent, env=environment, **groups.LEADER
         ) as process:
             assert process.stdin and process.stdout
             self._give_way(process)
@@ -137,10 +151,10 @@ class Queue:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(5)
             if process.returncode != runner.ENDED:
-                signal_group(process.pid, signal.SIGKILL)
+                groups.kill(process)
             status, reason = process.wait(), process.stdout.read().decode(errors="replace")
-        with contextlib.suppress(Timeout), runner.job_lock(job):
-            shutil.rmtree(runner.scratch(job), ignore_errors=True)  # a killed runner could not
+        with contextlib.suppress(Timeout), runner.job_lock(job.id):
+            shutil.rmtree(runner.scratch(job.id), ignore_errors=True)  # a killed runner could not
         return status, reason
 
     def _give_way(self, process: subprocess.Popen[bytes]) -> None:
@@ -156,5 +170,5 @@ class Queue:
             pause = crowded and (now - last_calm) % (LONGEST_PAUSE + TURN) < LONGEST_PAUSE
             if pause != paused:
                 paused = pause
-                signal_group(process.pid, signal.SIGTSTP if paused else signal.SIGCONT)
-        signal_group(process.pid, signal.SIGCONT)
+                groups.pause(process.pid, paused)
+        groups.pause(process.pid, False)

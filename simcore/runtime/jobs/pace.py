@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 
-from simcore.lessons.exact_study.store import Job
+from simcore.runtime.jobs.store import Job
 
 WINDOW = 20.0  # seconds of progress that a pace is taken from
 SHORTEST = 3.0  # seconds of watching before there is a pace

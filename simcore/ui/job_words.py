@@ -1,65 +1,30 @@
-"""What the exact-study page says about a job: what it is, how far it has come, and how long it will take."""
+"""What a page says about a job: what it is, how far it has come, and how long it will take."""
 
 import time
 from collections.abc import Mapping
 from itertools import takewhile
 
-import numpy as np
-
-from simcore.lessons.exact_study.requests import CALIBRATION, Request
-from simcore.lessons.exact_study.store import Job
-from simcore.lessons.table2.study import Table2
+from simcore.runtime.jobs.request import Request
+from simcore.runtime.jobs.store import Job
 from simcore.teaching.wording import counted, duration
 
 START_UP = 2.0  # seconds for the workers to load
-STAGES = {  # of setting Stan up: what it does, its part of the progress bar, and the seconds that it often takes
-    "starting": ("looking for a CmdStan", (0.0, 0.05), 5),
-    "downloading": ("downloading CmdStan and its compiler", (0.05, 0.4), 60),
-    "compiling": ("compiling the model, which takes two or three minutes", (0.4, 0.95), 150),
-}
-
-
-def switched(request: Request, on: bool) -> str:
-    """One of a job's two conditions."""
-    return f"{'U → Z' if request.kind == 'study' else 'U → Y'} {'on' if on else 'off'}"
-
-
-def describe(request: Request) -> str:
-    study = request.study
-    kind, usual = ("Table 2", Table2()) if request.kind == "study" else ("Calibration", CALIBRATION)
-    sizes = " / ".join(f"{n:,}" for n in study.n)
-    parts = [f"{kind}: {counted(study.replicates, 'replicate')} at n = {sizes}"]
-    parts += study.changes_from(usual, apart_from=("n", "replicates", "confounded"))
-    if len(study.confounded) == 1:
-        parts.append(f"only with {switched(request, study.confounded[0])}")
-    return ", ".join(parts)
 
 
 def record(job: Job) -> str:
     """Two lines that tell a stored job from the others."""
     started = time.strftime("%d %b %Y, %H:%M", time.localtime(job.created))
-    return f"{describe(job.request)}\n{started} · {job.state} · {counted(job.done, 'fit')}"
-
-
-def setting_up(stage: str, seconds: float) -> tuple[float, str]:
-    """A progress bar's share and text, so many seconds into a stage."""
-    doing, part, usual = STAGES[stage]
-    return float(np.interp(seconds, [0, usual], part)), f"Setting Stan up: {doing} ({duration(seconds)} so far)."
-
-
-def _work(request: Request) -> float:
-    """Seconds for one fit on one core of the machine in docs/benchmarks.md."""
-    return 0.12 + 1.5e-7 * float(np.mean(request.study.n))
+    return f"{job.request.description}\n{started} · {job.state} · {counted(job.done, 'fit')}"
 
 
 def _work_left(job: Job) -> float:
-    return (job.request.total - job.done) * _work(job.request)
+    return (job.request.total - job.done) * job.request.seconds_per_fit
 
 
 def cost(request: Request, jobs: list[Job], workers: int) -> str:
     """For a job that might be started. It changes only with the jobs' states, so has no time while one is active.
 
-    That time follows the last job that ran long enough to tell, or else a typical machine.
+    That time follows the last job of its type that ran long enough to tell, or else a typical machine.
     """
     fits, own = counted(request.total, "fit"), next((job for job in jobs if job.id == request.id), None)
     if own:
@@ -68,9 +33,10 @@ def cost(request: Request, jobs: list[Job], workers: int) -> str:
             return fits
     if ahead := sum(job.active for job in jobs):
         return f"{fits}, after {counted(ahead, 'other job')}"
-    last = next((job for job in jobs if job.done >= 20 and job.seconds > 2 * START_UP), None)
-    slowness = (last.seconds - START_UP) / (last.done * _work(last.request)) if last else 1 / workers
-    work = _work_left(own) if own else request.total * _work(request)
+    alike = (job for job in jobs if type(job.request) is type(request))
+    last = next((job for job in alike if job.done >= 20 and job.seconds > 2 * START_UP), None)
+    slowness = (last.seconds - START_UP) / (last.done * last.request.seconds_per_fit) if last else 1 / workers
+    work = _work_left(own) if own else request.total * request.seconds_per_fit
     return f"{fits}, about {duration(START_UP + work * slowness)}"
 
 
@@ -102,6 +68,6 @@ def _outlook(line: list[Job], paces: Mapping[str, float]) -> str:
         return ""
     if any(paces[job.id] == 0 for job in running):
         return "No fit has finished lately, so the time left is unknown. The computer may be busy."
-    work_a_second = sum(paces[job.id] * _work(job.request) for job in running)
+    work_a_second = sum(paces[job.id] * job.request.seconds_per_fit for job in running)
     seconds = sum(map(_work_left, line)) / work_a_second + START_UP * (len(line) - len(running))
     return f"About {duration(seconds)} left."
