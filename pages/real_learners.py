@@ -37,7 +37,8 @@ def results(job: Job) -> None:
 def numbers(job: Job) -> None:
     report = shared(report_on, job)
     prose("Read [[coverage]] beside width: an interval can cover by being wide, even around a [[bias]].")
-    st.html(report.tables)
+    for table in report.tables:
+        st.html(table)
     st.caption(f"{words.DESIGN} {words.methods(job.request.study)}")
     with st.container(horizontal=True):
         download("Download the summary", f"learners-{job.id}-summary", report.summary)

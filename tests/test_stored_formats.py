@@ -3,12 +3,14 @@
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
-from simcore import InputError, Table2, read_graph, run_stan
+from simcore import InputError, RealLearners, Table2, read_graph, run_learners, run_stan
 from simcore.graphs.link import from_link
 from simcore.room.store import Room
+from simcore.runtime.database import Damaged
 from simcore.runtime.jobs.store import Store
 from tests.support import ROOT, run_command
 
@@ -29,6 +31,38 @@ def test_a_stan_run_of_format_1_is_found_by_its_request_without_stan(monkeypatch
     assert table.term.tolist() == ["X", "Z", "intercept", "sigma"] * 2
     assert table.estimate[[0, 5]].tolist() == [-0.5379491810264955, 0.5091145840439748]
     assert Store().draws(Store().jobs()[0], 0).shape == (4, 4, 2)  # the sample's draws are cut short
+
+
+def dumped(path):
+    with closing(sqlite3.connect(path)) as database:
+        rows = [database.execute(f"SELECT * FROM {table}").fetchall() for table in ("jobs", "fits", "draws")]
+        columns = [row[1] for row in database.execute("PRAGMA table_info(fits)")]
+        return database.execute("PRAGMA user_version").fetchone()[0], columns, rows
+
+
+def test_runs_of_format_1_move_to_format_2_whole_and_only_with_a_write_that_succeeds(home):
+    before, store = dumped(path := home / "runs.sqlite"), Store()
+    assert store.job(store.jobs()[0].id).state == "done"
+    with pytest.raises(KeyboardInterrupt), store.database.open(write=True):
+        raise KeyboardInterrupt
+    assert (dumped(path), before[0]) == (before, 1)
+    store.delete("no such job")
+    replace(store.database, path=home / "new.sqlite").discard(Damaged("nothing", "jobs", 0))
+    assert dumped(path) == (2, dumped(home / "new.sqlite")[1], before[2])
+    assert store.job(store.jobs()[0].id).state == "done"
+
+
+def test_runs_of_format_2_are_found_by_their_requests(home):
+    (home / "runs.sqlite").unlink()
+    with closing(sqlite3.connect(home / "runs.sqlite")) as database:
+        database.executescript((STORED / "runs-2.sql").read_text())
+    assert [(job.request.kind, Store().job(job.id).state) for job in Store().jobs()] == [
+        ("learners", "done"),
+        ("study", "done"),
+    ]
+    table = run_learners(RealLearners(n=100, replicates=1)).estimates().set_index(["learner", "cross_fit", "estimator"])
+    assert table.estimate["stack", True, "aipw"] == 13.576175828638148
+    assert len(Store().jobs()) == 2
 
 
 def test_a_round_of_format_1_opens():

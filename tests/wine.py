@@ -30,6 +30,7 @@ COMMANDS = [
     ["dag", "-", "--replicates", "20"],
     ["table2", "--replicates", "20"],
     ["double-robust", "--n", "200", "--replicates", "20"],
+    ["real-learners", "--n", "100", "--replicates", "2"],
     ["table2", "--n", "→"],
 ]
 
@@ -83,6 +84,11 @@ def use_dashboard(scratch: Path) -> None:
             harness.open_every_page(page, server.url)
             page.goto(f"{server.url}/table2?seed=77&tab=take")
             assert "→" in downloaded(page, "Handout").read_text("utf-8")
+            page.goto(f"{server.url}/real-learners")
+            page.get_by_role("button", name="Start").click()
+            expect(page.get_by_text("intervals contain the truth in")).to_be_visible(timeout=180_000)
+            page.get_by_role("button", name="Cancel").click()
+            expect(page.get_by_text("Cancelled, keeping")).to_be_visible(timeout=60_000)
             page.goto(f"{server.url}/room")
             page.get_by_role("button", name="Open a round").click()
             expect(page.get_by_role("button", name="Reveal the truth")).to_be_visible(timeout=60_000)

@@ -6,13 +6,15 @@ import altair as alt
 
 from simcore.render.vega import INK, OUTCOME, Spec, finish, hit_or_miss, named
 
-STRIP = 46  # pixels
+STRIP = 40  # pixels
 
 
 @cache
 def strips_spec(strips: int, truth: float) -> Spec:
     """Data `points`: place, estimate and hit. Data `strips`: strip, label, lower and upper. Strip k is k to k + 1."""
-    x = partial(alt.X, title="AIPW's estimate", scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(grid=False))
+    x = partial(
+        alt.X, title="AIPW's estimate", scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(grid=False, tickCount=6)
+    )
     y = partial(alt.Y, axis=None, scale=alt.Scale(domain=[0, strips], reverse=True, nice=False))
     points = named("points").transform_calculate(outcome=OUTCOME).mark_point(filled=True, size=30, opacity=0.7)
     rows = named("strips").transform_calculate(top="datum.strip + 0.2", bottom="datum.strip + 0.9")
@@ -26,4 +28,4 @@ def strips_spec(strips: int, truth: float) -> Spec:
             y("top:Q"), x=alt.value(0), text="label:N"
         ),
     )
-    return finish(chart, STRIP * strips + 80)
+    return finish(chart, STRIP * strips + 90)

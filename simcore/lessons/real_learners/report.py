@@ -39,7 +39,7 @@ class Report:
     headline: str
     detail: str
     figure: Figure
-    tables: Markup
+    tables: list[Markup]
 
 
 def report_on(job: Job[Request]) -> Report:
@@ -51,7 +51,7 @@ def report_on(job: Job[Request]) -> Report:
     headline, detail = words.conclusion(results, summary, n)
     if len(results.study.n) > 1:
         detail = f"This is at n = {n:,}. {detail}"
-    tables = Markup().join(_table(cells) for _, cells in begun.groupby(["n", "estimator"]))
+    tables = [_table(cells) for _, cells in begun.groupby(["n", "estimator"])]
     return Report(summary, headline, detail, _figure(results, summary, n), tables)
 
 
@@ -85,8 +85,8 @@ def _figure(results: Results, summary: pd.DataFrame, n: int) -> Figure:
     }
     first = f" (the first {MOST_POINTS})" if cells.replicates.max() > MOST_POINTS else ""
     caption = (
-        f"Each mark is one dataset of n = {n:,}{first}, each grey bar the average interval, and each figure its "
-        f"coverage. {words.clipping(results.study, cells)}"
+        f"Each mark is one dataset of n = {n:,}{first}, each grey bar the average interval, and each label gives "
+        f"the coverage. {words.clipping(results.study, cells)}"
     )
     spec = strips_spec(len(cells), PROCESS.effect)
     return Figure("AIPW with each learner", caption, spec, {"points": pack(points), "strips": pack(strips)})
@@ -103,7 +103,7 @@ def takeaway(job: Job[Request]) -> Takeaway:
         study,
         "real-learners",
         markup.conclusion(report.headline, report.detail, f"{job.done:,} of {counted(job.request.total, 'fit')}."),
-        report.tables,
+        Markup().join(report.tables),
         [report.figure],
         estimates=partial(every_fit, job),
         estimate_rows=job.rows,

@@ -44,9 +44,7 @@ class Request(request.Request):
     def description(self) -> str:
         study = self.study
         size = f"{counted(study.replicates, 'replicate')} at n = {' / '.join(f'{n:,}' for n in study.n)}"
-        return ", ".join(
-            [f"Real learners: {size}", *study.changes_from(RealLearners(), apart_from=("n", "replicates"))]
-        )
+        return ", ".join([size, *study.changes_from(RealLearners(), apart_from=("n", "replicates"))])
 
 
 def request_for(study: RealLearners) -> Request:

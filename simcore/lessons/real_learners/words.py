@@ -15,6 +15,7 @@ from simcore.teaching.wording import FEW, counted, level_percent, listed, number
 LEARNER_NAMES = {"forest": "the forest", "boosting": "boosting", "stack": "the stack"}
 ESTIMATOR_NAMES = {"aipw": "AIPW", "bounded_tmle": "TMLE", "regression": "Plug-in"}
 FITTED = {False: "in sample", True: "cross-fitted"}
+WHEN = {False: "without cross-fitting", True: "with cross-fitting"}
 DESIGN = (
     f"Kang and Schafer's design, with an effect of {PROCESS.effect:g}. Four variables drive both treatment and "
     "outcome, and the learners see only four distorted versions of them."
@@ -43,8 +44,8 @@ def _named(cells: Iterable[Cell]) -> str:
 
 def _covered(cells: list[Cell]) -> str:
     if coverage.too_few(cells[0]):
-        return f"{_span((cell.hits for cell in cells), str)} of {cells[0].replicates}"
-    return _span((cell.coverage for cell in cells), percent)
+        return f"{_span((cell.hits for cell in cells), str)} of {counted(cells[0].replicates, 'dataset')}"
+    return f"{_span((cell.coverage for cell in cells), percent)} of datasets"
 
 
 def _is_biased(cell: Cell) -> bool:
@@ -74,17 +75,17 @@ def conclusion(results: Results, summary: pd.DataFrame, n: int) -> tuple[str, st
     cells = {each: Cell.all_of(aipw[aipw.cross_fit == each]) for each in sorted(study.cross_fit)}
     best = max(cells)  # cross-fitted, if the study has that
     few, faults = coverage.too_few(cells[best][0]), _what_remains(cells[best], study.level)
-    shares = listed(f"{_covered(some)} {FITTED[each]}" for each, some in cells.items())
+    shares = ", and ".join(f"{_covered(some)} {WHEN[each]}" for each, some in cells.items())
     detail = f"Across the learners, AIPW's {level_percent(study.level)} intervals contain the truth in {shares}"
     if len(cells) == 1:
         headline = f"This run is {FITTED[best]} only."
     else:
         ratios = (on.mean_half_width / off.mean_half_width for off, on in zip(*cells.values(), strict=True))
-        detail += f", where they are {_span(ratios, lambda ratio: number(ratio, 1))} times as wide"
+        detail += f", which makes them {_span(ratios, lambda ratio: number(ratio, 1))} times as wide"
         headline = _headline([cell for cell in cells[True] if _is_helped(results, n, cell.learner)], bool(faults), few)
     if few:
         return headline, f"{detail}. Judging whether they keep their promise takes at least {FEW} datasets."
-    remains = f" {FITTED[best].capitalize()}, it {', and '.join(faults)}." if faults else ""
+    remains = f" {FITTED[best].capitalize()}, AIPW {', and '.join(faults)}." if faults else ""
     return headline, f"{detail}.{remains}"
 
 
