@@ -2,6 +2,7 @@ from functools import partial
 
 import streamlit as st
 
+from simcore.lessons.learned.lesson import LESSON
 from simcore.lessons.real_learners import words
 from simcore.lessons.real_learners.report import report_on, takeaway
 from simcore.lessons.real_learners.requests import PRESETS, Request
@@ -10,8 +11,9 @@ from simcore.runtime.jobs.store import Job
 from simcore.ui.downloads import download
 from simcore.ui.job_page import JobPage
 from simcore.ui.job_widgets import shared
+from simcore.ui.shell import lesson_page
 from simcore.ui.take_away import take_away
-from simcore.ui.widgets import chart, prose
+from simcore.ui.widgets import chart, prose, row
 
 CHOICES = {"taste": "A taste", "full": "The full run"}
 TABS = {"results": "Results", "numbers": "Every estimator", "runs": "Past runs", "take": "Take it away"}
@@ -62,8 +64,8 @@ def show(job: Job | None) -> None:
 
 page = JobPage("real-learners", Request, CHOICES, TABS, PRESETS.__getitem__, show, without_job="No run to show yet")
 st.title("Does cross-fitting rescue real learners?", anchor=False)
-prose(
-    "The lesson used one simple [[learner]]. Here are three from scikit-learn, on data that simple formulas get wrong."
-)
+with row():
+    prose("Here each [[learner]] is from scikit-learn, and meets data that simple formulas get wrong.")
+    st.page_link(lesson_page(LESSON), label=f"← **{LESSON.title}**, the lesson")
 view = page.open({})
 page.draw()
