@@ -118,6 +118,8 @@ def conclude(study: DoubleRobust, cells: list[Cell]) -> tuple[str, str]:
         short = {SHORT[cell.interval]: [x for x in starved if x.interval == cell.interval] for cell in starved}
         who = listed(f"{name} ({listed(NAMES[x.estimator] for x in each)})" for name, each in short.items())
         parts.append(too_small(study, who))
+    elif not usual.limit_bias and any(coverage.falls_short(cell, study.level) for cell in stacked):
+        parts.append(f"What they lack of {level_percent(study.level)} here may be chance.")
     if (last := aipw[-1]).interval == "bootstrap" and last.failed_resample_share:
         parts.append(f"Of AIPW's resamples, {percent(last.failed_resample_share, 1)} could not be fitted.")
         if (lost := last.failed - usual.failed) > 0:
