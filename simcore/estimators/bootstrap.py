@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from simcore.core.matrices import Array
 from simcore.sampling.streams import Purpose, stream
@@ -43,6 +42,8 @@ def tally(rows: NDArray[np.int64]) -> NDArray[np.intp]:
 
 def cell_totals(cell: NDArray[np.intp], y: Array, cells: int, times: Array) -> Array:
     """Each resample's count and sum of y in each cell, (2, cells, RESAMPLES). Estimates depend on nothing else."""
+    from scipy.sparse import csc_array
+
     values, places = np.column_stack([np.ones(len(y)), y]), np.column_stack([cell, cells + cell])
     summing = csc_array((values.ravel(), places.ravel(), np.arange(0, values.size + 1, 2)), (2 * cells, len(y)))
     return (summing @ times).reshape(2, cells, -1)

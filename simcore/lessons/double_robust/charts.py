@@ -4,7 +4,6 @@ from functools import cache, partial
 
 import altair as alt
 import numpy as np
-import pandas as pd
 
 from simcore.render.vega import INK, OUTCOME, SERIES, Spec, by_series, finish, hit_or_miss, named, pack
 from simcore.studies.performance import Estimates
@@ -42,7 +41,7 @@ def zip_data(cell: Estimates) -> bytes:
             (columns["estimate"] < low) | (columns["estimate"] > high), np.nan, columns["estimate"]
         )
         columns = {name: np.clip(column, low, high) for name, column in columns.items()}
-    return pack(pd.DataFrame(columns | {"centile": centile, "hit": cell.covers()[0, fitted][chosen], "cut": cut}))
+    return pack(columns | {"centile": centile, "hit": cell.covers()[0, fitted][chosen], "cut": cut})
 
 
 @cache
