@@ -30,7 +30,6 @@ COMMANDS = [
     ["dag", "-", "--replicates", "20"],
     ["table2", "--replicates", "20"],
     ["double-robust", "--n", "200", "--replicates", "20"],
-    ["real-learners", "--n", "100", "--replicates", "2"],
     ["table2", "--n", "→"],
 ]
 

@@ -38,7 +38,7 @@ class Request(request.Request):
 
     @property
     def seconds_per_fit(self) -> float:
-        return 1.4 + 1.4e-3 * float(np.mean(self.study.n))
+        return 1.6 + 1.2e-3 * float(np.mean(self.study.n))
 
     @property
     def description(self) -> str:
