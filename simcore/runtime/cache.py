@@ -8,6 +8,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,7 @@ def _versioned(kind: type) -> bool:
 @functools.cache
 def code_version() -> str:
     """Changes with any of our source, and with the libraries that produce the numbers."""
-    digest = hashlib.sha256(f"{np.__version__} {scipy.__version__}".encode())
+    digest = hashlib.sha256(f"{np.__version__} {scipy.__version__} {version('scikit-learn')}".encode())
     for path in sorted(SOURCES):
         digest.update(path.read_bytes())
     return digest.hexdigest()

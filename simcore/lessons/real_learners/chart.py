@@ -25,7 +25,7 @@ def strips_spec(strips: int, truth: float) -> Spec:
         rows.mark_rule(color=INK, strokeWidth=3).encode(x("lower:Q"), alt.X2("upper:Q"), y("bottom:Q")),
         points.encode(x("estimate:Q"), y("place:Q"), *hit_or_miss()),
         rows.mark_text(color=INK, align="left", fontWeight="bold", fontSize=alt.expr("width < 450 ? 11 : 14")).encode(
-            y("top:Q"), x=alt.value(0), text="label:N"
+            y("top:Q"), x=alt.value(3), text="label:N"
         ),
     )
     return finish(chart, STRIP * strips + 90)
