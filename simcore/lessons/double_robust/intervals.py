@@ -26,7 +26,7 @@ from simcore.teaching.page import Page
 from simcore.teaching.wording import counted, level_percent, listed, number, percent
 
 MOST_REPLICATES = 2000
-PUBLISHED_N, PUBLISHED_REPLICATES = 500, 500  # all that a published file has time for
+PUBLISHED_N, PUBLISHED_REPLICATES, PUBLISHED_INTERACTION = 500, 500, -2  # a published file has time for one study
 MEASURES = ("coverage", "expected_coverage", "mean_half_width", "model_se", "empirical_sd")
 SHORT = {"influence": "the influence function", "sandwich": "the sandwich", "bootstrap": "the bootstrap"}
 
@@ -150,9 +150,15 @@ def tab(page: Page) -> None:
         "The [[influence function]] treats both fits as known, which is safe only if both models are right. The "
         f"[[stacked sandwich]] and the [[bootstrap]] (both models refitted to {RESAMPLES} resamples) need only one."
     )
-    page.slider("propensity_interaction", -2.0)
+    page.slider("propensity_interaction")
     n, most = (page["n"], MOST_REPLICATES) if page.has_server else (PUBLISHED_N, PUBLISHED_REPLICATES)
     study = replace(page.study, n=[n], interval="influence", replicates=min(page.study.replicates, most))
+    if not page.has_server:
+        study = replace(study, propensity_interaction=PUBLISHED_INTERACTION)
+        page.prose(
+            f"**The bootstrap is slow, so in this file the tab stays at n = {n:,} and a propensity interaction of "
+            f"{number(PUBLISHED_INTERACTION, 0)}.**"
+        )
     models, resampled = chosen(page), n <= LARGEST_RESAMPLED_N
     summary = page.compute(summaries, study, INTERVALS if resampled else INTERVALS[:2], slow=resampled)
     shown = page.compute(compared, study, summary, *models, key=(study, resampled, models))
@@ -161,9 +167,7 @@ def tab(page: Page) -> None:
         with column:
             page.chart(figure.spec, f"{figure.title} of each interval. The table below has it too.", **figure.datasets)
             page.caption(figure.caption)
-    if not page.has_server:
-        page.prose(f"**The bootstrap is slow, so in this file the tab stays at n = {n:,}**, wherever the slider is.")
-    elif not resampled:
+    if not resampled:
         page.prose(f"**The bootstrap needs real rows, so it stops at n = {LARGEST_RESAMPLED_N:,}.**")
     page.html(shown.table)
     page.caption(
