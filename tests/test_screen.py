@@ -17,7 +17,7 @@ from tests.support import open_page, words
 
 RIGHT = {
     "table2": ["Only X's", "Around half", "Close to 0", "About 90%", "One", "Around half", "Piled on one wrong value"],
-    "double-robust": ["About 95%", "About 95%", "Close to 0", "Somewhat lower", "Somewhat lower", "About 95%"],
+    "double-robust": ["About 95%", "About 95%", "Close to 0", "Somewhat lower", "Somewhat lower", *["About 95%"] * 2],
 }
 
 

@@ -16,6 +16,8 @@ from tests import harness
         ("double-robust?tab=zip&outcome_wrong=true&propensity_wrong=true", 320),
         ("double-robust?lecture=true&show=zip", 320),
         ("double-robust?lecture=true&show=diagnostics", 430),
+        ("double-robust?tab=interval", 320),
+        ("double-robust?lecture=true&show=interval", 1024),
         ("double-robust?tab=hard&hard_n=200", 320),
         ("learned?lecture=true", 1024),
         ("learned?tab=product", 320),

@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from simcore.teaching import catalogue
+from simcore.teaching.guide import by_link
 from tests import harness
 from tests.browser import haste
 from tests.browser.actions import downloaded, first_screen_bottom, pictures, score, scrolls_sideways
@@ -13,15 +15,15 @@ def guide(page):
     return page.locator(".nl-guide")
 
 
-@pytest.mark.parametrize(("lesson", "warm_up"), [("table2", ["dataset"]), ("double-robust", [])])
+@pytest.mark.parametrize("lesson", ["table2", "double-robust"])
 @pytest.mark.parametrize(
     ("lecture", "width", "height"), [("false", 1280, 720), ("true", 1280, 720), ("true", 1024, 768)]
 )
-def test_a_clicker_walks_the_whole_path_and_every_step_fits(server, visit, lesson, warm_up, lecture, width, height):
+def test_a_clicker_walks_the_whole_path_and_every_step_fits(server, visit, lesson, lecture, width, height):
     page = visit(f"{server.url}/{lesson}?lecture={lecture}&seed=77", width, height)
     address = page.url
     page.keyboard.press("ArrowRight")
-    for step in (*warm_up, *range(1, 7)):
+    for step in by_link(catalogue.find(lesson).guide):
         for ending, key in ((f"step={step}$", "PageDown"), (f"step={step}&shown=true", "ArrowRight")):
             expect(page).to_have_url(re.compile(ending))
             harness.settle(page)
@@ -33,7 +35,7 @@ def test_a_clicker_walks_the_whole_path_and_every_step_fits(server, visit, lesso
             page.keyboard.press(key)
     expect(page).to_have_url(address)
     page.keyboard.press("ArrowLeft")
-    expect(page).to_have_url(re.compile("step=6&shown=true"))
+    expect(page).to_have_url(re.compile(f"step={step}&shown=true"))
 
 
 def test_a_prediction_is_judged_and_the_student_can_go_back_or_leave(server, visit):
