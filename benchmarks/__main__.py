@@ -9,7 +9,7 @@ from simcore.stan import toolchain
 
 os.environ["NUISANCE_LAB_STAN"] = str(toolchain.folder())
 USUAL = ["table2", "double_robust", "learned", "dag", "browser", "publish"]
-USUAL += ["stan", "stalls", "load", "traffic", "features"]
+USUAL += ["stan", "real_learners", "stalls", "load", "traffic", "features"]
 
 with tempfile.TemporaryDirectory() as folder:
     os.environ["NUISANCE_LAB_HOME"] = folder

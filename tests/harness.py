@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 DASHBOARD = (sys.executable, "-m", "simcore", "--port")
-PAGES = ["", "table2", "double-robust", "exact-study", "real-learners", "your-graph", "room", "glossary"]
+PAGES = ["", "table2", "double-robust", "learned", "exact-study", "real-learners", "your-graph", "room", "glossary"]
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
