@@ -1,6 +1,6 @@
 """The learned-models slider against a NumPy loop over rows, which gives the same estimates but makes no summary.
 
-The loop takes one weighted average for each distinct X, not for each row. It runs ten datasets, and is scaled up.
+The loop takes one weighted average for each distinct X, not for each row. It runs five datasets, and is scaled up.
 """
 
 import time
@@ -16,7 +16,7 @@ from simcore.lessons.learned.lesson import LESSON, STOPS
 from simcore.teaching.screen import first_screen
 from tests.slow_learner import slow_estimates, slow_rows
 
-LOOPED = 10
+LOOPED = 5
 
 
 def cpu_seconds(work: Callable[[int], object], repeats: int) -> float:

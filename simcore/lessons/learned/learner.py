@@ -1,5 +1,7 @@
 """The learner, a weighted average with weights exp(−|x − x′|/h), and the estimates that follow from it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
@@ -21,6 +23,14 @@ class Fit(NamedTuple):
     weight: Array  # 1/(1 − e) and 1/e, after the bound
 
 
+@contextmanager
+def _unbuffered() -> Iterator[None]:
+    """NumPy would copy these arrays' strided rows into its buffer, at a fifth of the time. A missing arm gives NaN."""
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):  # which also restores the buffer's size
+        np.setbufsize(128)
+        yield
+
+
 def smoothed(values: Array, bandwidth: float) -> Array:
     """Σ exp(−|x − x′|/h)·values[x′] along the first axis, times a constant that cancels in any weighted average.
 
@@ -37,7 +47,7 @@ def smoothed(values: Array, bandwidth: float) -> Array:
     return result
 
 
-@np.errstate(invalid="ignore", divide="ignore", over="ignore")
+@_unbuffered()
 def fit(data: Datasets, bandwidth: float) -> Fit:
     """A part whose training rows lack an arm has NaN for that arm's outcome."""
     count, total = smoothed(data.training, bandwidth).swapaxes(0, 1)
@@ -46,11 +56,17 @@ def fit(data: Datasets, bandwidth: float) -> Fit:
     return Fit(outcome, weight.clip(1 / (1 - BOUND), 1 / BOUND, out=weight))
 
 
+def _sum(values: Array) -> Array:
+    """Over the points, by BLAS, which is several times faster."""
+    return (np.ones(POINTS) @ values.reshape(POINTS, -1)).reshape(values.shape[1:])
+
+
 def _total(values: Array, weights: Array) -> Array:
     """Over the points: (arms, parts, replicates)."""
     return np.einsum("x...,x...->...", values, weights)
 
 
+@_unbuffered()
 def sums(data: Datasets, fitted: Fit) -> Array:
     """All that the estimates need of the rows, as `effects` names them: (7, arms, parts, replicates)."""
     weight, effect = fitted.weight, fitted.outcome[:, 1:] - fitted.outcome[:, :1]
@@ -59,10 +75,11 @@ def sums(data: Datasets, fitted: Fit) -> Array:
     np.subtract(effect[:, 0], score[:, 0], out=score[:, 0])
     score[:, 1] += effect[:, 0]
     product = data.count * score
-    s, ss, sw = _total(data.count, score), _total(product, score), _total(product, weight)
-    squared = np.square(weight, out=product)
-    w, ww = _total(data.count, weight), _total(data.count, squared)
-    return np.array([data.rows, _total(data.count, effect), s, ss + _total(data.spread, squared), w, sw, ww])
+    s, ss, sw = _sum(product), _total(product, score), _total(product, weight)
+    np.multiply(data.count, weight, out=product)
+    w, ww = _sum(product), _total(product, weight)
+    ss += _total(np.multiply(data.spread, weight, out=product), weight)
+    return np.array([data.rows, _total(data.count, effect), s, ss, w, sw, ww])
 
 
 def pooled(by_part: Array) -> Array:
