@@ -1,11 +1,9 @@
 """The exercises. Each draws its answer first, and then a process and models that have it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
 from math import sqrt
-from typing import TypeVar
 
 import numpy as np
 from markupsafe import Markup
@@ -22,10 +20,9 @@ from simcore.teaching import markup
 from simcore.teaching.homework.dealing import apart
 from simcore.teaching.homework.figures import printed, side_by_side
 from simcore.teaching.homework.number_questions import APART, AS_PRINTED, BY_HAND, factor, short
-from simcore.teaching.homework.question import Exercise, Number, Pick, Question
+from simcore.teaching.homework.question import Exercise, Number, Pick, Question, one_of
 from simcore.teaching.wording import listed, number, percent, plus_minus, share_of
 
-T = TypeVar("T")
 ROWS, DATASETS = 5000, 200
 CLEAR_BIAS = 0.05  # over ten Monte Carlo errors of such datasets
 # By whether the propensity model and the outcome model are right.
@@ -44,10 +41,6 @@ FAULTS = {
 COVERAGES = {"Over 90%": 0.93, "About 75%": 0.75, "About 40%": 0.4, "Under 5%": 0.01}
 SE_PER_NOISE = 2.1  # roughly AIPW's standard error, times √n, over the outcome's noise
 RULE = "Regression needs the outcome model to be right, IPW the propensity model, and AIPW either."
-
-
-def _one(rng: Generator, items: Sequence[T]) -> T:
-    return items[int(rng.integers(len(items)))]
 
 
 def _name(method: Estimator) -> str:
@@ -88,9 +81,9 @@ def _biases(analysis: Analysis) -> str:
 
 
 def which_are_unbiased(rng: Generator) -> Question:
-    right = _one(rng, list(UNBIASED))
+    right = one_of(rng, list(UNBIASED))
     hidden = not any(right) and rng.random() < 0.5
-    analysis = _one(rng, _having(_one(rng, list(UNBIASED)[:3]) if hidden else right, hidden))
+    analysis = one_of(rng, _having(one_of(rng, list(UNBIASED)[:3]) if hidden else right, hidden))
     process = analysis.process
     u = _plus(process.confounding, "U")
     states = f"Here {_state(analysis, 'propensity')}; and {_state(analysis, 'outcome')}."
@@ -121,8 +114,8 @@ def _standard_error(process: Patterns, n: int) -> float:
 
 def coverage_world(rng: Generator) -> tuple[Patterns, int]:
     """A process and an n. The noise is set to put the bias near one of the options' numbers of standard errors."""
-    errors, n = _one(rng, (0.4, 1.28, 2.2, 4.2)), 400 * int(rng.integers(5, 26))
-    process = Patterns(1.0, _one(rng, (-0.8, -0.5, 0.6)), _one(rng, (-1.5, 0.9, 1.2)), 0.6, 0)
+    errors, n = one_of(rng, (0.4, 1.28, 2.2, 4.2)), 400 * int(rng.integers(5, 26))
+    process = Patterns(1.0, one_of(rng, (-0.8, -0.5, 0.6)), one_of(rng, (-1.5, 0.9, 1.2)), 0.6, 0)
     bias = Analysis(process, "interaction", "interaction").bias("aipw")
     return replace(process, outcome_sd=abs(bias) * sqrt(n) / errors / SE_PER_NOISE), n
 
@@ -131,7 +124,7 @@ def predict_coverage(rng: Generator) -> Question:
     process, n = coverage_world(rng)
     theory = large_sample(process, 0, ["aipw"], [n], 0.95, "influence")
     bias, coverage = theory["limit_bias"][-1], theory["expected_coverage"][-1]
-    root, se = _one(rng, (2, 4)), _standard_error(process, n)
+    root, se = one_of(rng, (2, 4)), _standard_error(process, n)
     return Question(
         f"Both of your models omit an interaction. In a simulation with n = {n // root**2:,}, AIPW has a bias of "
         f"{number(bias)}, and its standard error is {number(se * root)} and about right. How often will its 95% "
@@ -145,8 +138,8 @@ def predict_coverage(rng: Generator) -> Question:
 
 
 def which_was_wrong(rng: Generator) -> Question:
-    right = _one(rng, list(FAULTS))
-    analysis, seed = _one(rng, _having(right)), int(rng.integers(2**63))
+    right = one_of(rng, list(FAULTS))
+    analysis, seed = one_of(rng, _having(right)), int(rng.integers(2**63))
 
     def shown() -> Markup:
         (batch,) = analysis.process.draw(ROWS, DATASETS, seed)
@@ -187,11 +180,14 @@ def _true_terms(process: Patterns, model: str) -> str:
 
 
 def which_to_report(rng: Generator) -> Question:
-    best, in_the_middle = _one(rng, METHODS), rng.random() < 1 / 3
-    shift, sign = rng.uniform(-1.5, 3), _one(rng, (-1, 1))  # these hide the lesson's effect, and which way a bias goes
+    best, in_the_middle = one_of(rng, METHODS), rng.random() < 1 / 3
+    shift, sign = (
+        rng.uniform(-1.5, 3),
+        one_of(rng, (-1, 1)),
+    )  # these hide the lesson's effect, and which way a bias goes
     while True:
-        process = _one(rng, [each for each in PROCESSES if not each.confounding])
-        analyses = {method: _one(rng, _choices(process, method, method == best)) for method in METHODS}
+        process = one_of(rng, [each for each in PROCESSES if not each.confounding])
+        analyses = {method: one_of(rng, _choices(process, method, method == best)) for method in METHODS}
         first, second = (analyses[method].bias(method) for method in METHODS if method != best)
         if (first * second < 0) != in_the_middle:
             continue
@@ -230,9 +226,9 @@ def which_to_report(rng: Generator) -> Question:
 
 
 def one_contribution(rng: Generator) -> Question:
-    treated, e = bool(rng.integers(2)), _one(rng, (0.2, 0.25, 0.4, 0.6, 0.75, 0.8))
+    treated, e = bool(rng.integers(2)), one_of(rng, (0.2, 0.25, 0.4, 0.6, 0.75, 0.8))
     m0, effect = int(rng.integers(20, 60)) / 10, int(rng.integers(5, 30)) / 10
-    m1, residual = m0 + effect, int(rng.integers(3, 16)) / _one(rng, (-10, 10))
+    m1, residual = m0 + effect, int(rng.integers(3, 16)) / one_of(rng, (-10, 10))
     predicted, chance, sign = (m1, e, 1) if treated else (m0, 1 - e, -1)
     y, corrected = predicted + residual, predicted + residual / chance
     answer = effect + sign * residual / chance

@@ -1,8 +1,5 @@
 """The exercises. Where there are options, each draws its answer first."""
 
-from collections.abc import Sequence
-from typing import TypeVar
-
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
@@ -13,10 +10,9 @@ from simcore.lessons.learned.study import Learned
 from simcore.teaching import markup
 from simcore.teaching.homework.dealing import apart
 from simcore.teaching.homework.number_questions import APART, BY_HAND, short
-from simcore.teaching.homework.question import Exercise, Number, Pick, Question
+from simcore.teaching.homework.question import Exercise, Number, Pick, Question, one_of
 from simcore.teaching.wording import listed, percent
 
-T = TypeVar("T")
 DATASETS = 100
 # Each with the bandwidths and the cross-fitting that bring it about, and the reason.
 DIAGNOSES = {
@@ -49,20 +45,16 @@ COVERAGES = {"About 95%": 0.95, "About 85%": 0.85, "About 70%": 0.7, "About 50%"
 NEAREST, PER_FOLD = 2, 6
 
 
-def _one(rng: Generator, items: Sequence[T]) -> T:
-    return items[int(rng.integers(len(items)))]
-
-
 def case_of(rng: Generator, diagnosis: str) -> Learned:
     bandwidths, fittings, _ = DIAGNOSES[diagnosis]
     n, seed = 50 * int(rng.integers(8, 13)), int(rng.integers(2**32))
     return Learned(
-        n=[n], replicates=DATASETS, seed=seed, bandwidth=[_one(rng, bandwidths)], cross_fit=[_one(rng, fittings)]
+        n=[n], replicates=DATASETS, seed=seed, bandwidth=[one_of(rng, bandwidths)], cross_fit=[one_of(rng, fittings)]
     )
 
 
 def diagnose(rng: Generator) -> Question:
-    diagnosis = _one(rng, list(DIAGNOSES))
+    diagnosis = one_of(rng, list(DIAGNOSES))
     study = case_of(rng, diagnosis)
 
     def shown() -> Markup:
@@ -117,8 +109,8 @@ def held_out_residual(rng: Generator) -> Question:
 
 
 def shrinking_errors(rng: Generator) -> Question:
-    bias, outcome = int(rng.integers(12, 80)) * 12, _one(rng, (2, 3, 4))
-    propensity = _one(rng, [each for each in (1.5, 2, 3, 4) if each != outcome and each + outcome != each * outcome])
+    bias, outcome = int(rng.integers(12, 80)) * 12, one_of(rng, (2, 3, 4))
+    propensity = one_of(rng, [each for each in (1.5, 2, 3, 4) if each != outcome and each + outcome != each * outcome])
     answer = bias / (outcome * propensity)
     slips = [
         (bias / outcome, "That is what the plug-in's bias would do. AIPW's depends on the propensity error too."),
@@ -136,7 +128,7 @@ def shrinking_errors(rng: Generator) -> Question:
 
 
 def too_narrow(rng: Generator) -> Question:
-    option, sd, z = _one(rng, list(COVERAGES)), int(rng.integers(80, 400)) / 1000, float(ndtri(0.975))
+    option, sd, z = one_of(rng, list(COVERAGES)), int(rng.integers(80, 400)) / 1000, float(ndtri(0.975))
     se = round(sd * ndtri((1 + COVERAGES[option]) / 2) / z * rng.uniform(0.98, 1.02), 3)
     reach = z * se / sd
     return Question(

@@ -2,11 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from markupsafe import Markup
 from numpy.random import Generator
 
+T = TypeVar("T")
 MOST_TICKS = 6  # options of a Ticks, since every subset of them is judged in advance
+
+
+def one_of(rng: Generator, items: Sequence[T]) -> T:
+    """Unlike `rng.choice`, it returns the item as it is."""
+    return items[int(rng.integers(len(items)))]
 
 
 @dataclass(frozen=True)
