@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression, SGDRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -165,3 +166,43 @@ NO_LEARNERS = {"propensity_learner": None, "outcome_learner": None, "propensity_
 def test_what_cannot_be_learned_is_refused_by_name(options, said):
     with pytest.raises(InputError, match=said):
         estimate(**options)
+
+
+def test_missing_covariates_reach_a_learner_that_takes_them_with_a_note():
+    gappy, z = DATA.assign(z=DATA.z.mask(DATA.index < 40)), DATA.z.mask(DATA.index < 40, 0)
+    fill = SimpleImputer(strategy="constant", fill_value=0)
+    learners = {"propensity_learner": LogisticRegression(), "outcome_learner": LinearRegression()}
+    found = estimate(gappy, **{name: make_pipeline(fill, learner) for name, learner in learners.items()})
+    assert found.estimate.tolist() == pytest.approx(estimate(DATA.assign(z=z)).estimate.tolist())
+    assert found.note.str.contains("missing values of 'z'").all()
+    with pytest.raises(InputError, match="'site' is missing"):
+        estimate(DATA.assign(site=DATA.site.mask(DATA.index == 3)), covariates=["x", "site"])
+
+
+@pytest.mark.slow
+def test_a_learner_can_name_its_categorical_columns_or_number_them_among_the_covariates():
+    data = DATA.assign(code=pd.factorize(SITE)[0])
+    by_name, by_place = (
+        estimate(
+            data,
+            covariates=["code", "x"],
+            outcome_learner=HistGradientBoostingRegressor(max_iter=5, categorical_features=[which]),
+        )
+        for which in ("code", 0)
+    )
+    assert by_name.estimate.tolist() == by_place.estimate.tolist()
+
+
+def test_a_classifier_that_rebalances_the_arms_is_called_out_in_the_rows_that_use_it():
+    rare = DATA[(A == 0) | (DATA.index % 3 == 0)]
+    for weights, expected in (("balanced", [True, True, False, True]), (None, [False] * 4)):
+        notes = estimate(rare, propensity_learner=LogisticRegression(class_weight=weights)).note
+        assert notes.str.contains("class_weight").tolist() == expected
+
+
+def test_a_diverged_outcome_learner_and_an_arm_without_events_are_called_out_in_tmles_row_too():
+    diverged = estimate(DATA.assign(x=1e4 * DATA.x), outcome_learner=SGDRegressor())
+    assert "far outside the outcome's range" in diverged.note["tmle"]
+    no_events = estimate(BINARY.assign(Y=BINARY.Y * A), outcome_learner=LogisticRegression())
+    assert "same in every untreated row" in no_events.note["tmle"]
+    assert estimate().note["tmle"] == ""

@@ -139,7 +139,8 @@ def _learned(**models: tuple[object, Learner]) -> dict[str, Learner]:
     """The learners by model, from each model's terms and learner."""
     for model, (terms, learner) in models.items():
         if (terms is None) == (learner is None):
-            raise InputError(f"Give either {model}_terms, as text or a list, or {model}_learner, but not both.")
+            ending = "" if learner is None else ", but not both"
+            raise InputError(f"Give either {model}_terms, as text or a list, or {model}_learner{ending}.")
         if hasattr(terms, "fit"):
             raise InputError(f"An estimator goes in {model}_learner, with its covariates, and not in {model}_terms.")
     return {model: learner for model, (_, learner) in models.items() if learner is not None}

@@ -22,6 +22,7 @@ from simcore.sampling.streams import Purpose, stream
 
 FOLDS = Whole("folds", 2, 100, "To turn cross-fitting off, pass cross_fit=False.")
 USUAL_FOLDS = 5
+BY_COLUMN = ("categorical_features", "monotonic_cst")  # parameters that refer to the covariates as they were named
 ARMS = {1: "treated", 0: "untreated"}
 
 
@@ -54,14 +55,17 @@ def read_covariates(data: pd.DataFrame, covariates: str | Iterable[str] | None, 
         if name in names:
             raise InputError(f"The covariates cannot include {quote(name)}.")
     for name in names:
-        refuse_gaps(column_called(data, name))
+        column = column_called(data, name)
+        refuse_gaps(column if column.isna().all() else column.dropna())  # some learners take missing values
     return data[list(dict.fromkeys(names))]
 
 
 def read_folds(data: pd.DataFrame, folds: Any, treated: Array, seed: int) -> Folds:
     """From a number of folds, each row's label, or the name of a column of labels."""
     if isinstance(folds, str):
-        folds = column_called(data, folds)
+        refuse_gaps(folds := column_called(data, folds))
+    if hasattr(folds, "split"):
+        raise InputError(f"folds must be a number, a column's name or each row's label, not a {type(folds).__name__}.")
     if not is_list_like(folds):
         count = FOLDS(USUAL_FOLDS if folds is None else folds)
         for arm, name in ARMS.items():
@@ -93,7 +97,7 @@ class Learning:
 
     def propensity(self, learner: Learner, cells: Cells, bound: float) -> tuple[PropensityFit, list[str]]:
         x = self._columns_for(learner)
-        with _watched("propensity") as cautions:
+        with _watched("propensity", self.covariates) as cautions:
             learner = learners.seeded(learner, stream(self.seed, Purpose.LEARNER, 0))
             e = _finite(learners.predict_propensity(learner, x, cells.treated[0], self.folds))
         if not bound and (certain := np.isin(e, [0, 1]).sum()):
@@ -101,14 +105,16 @@ class Learning:
                 f"The propensity learner gives {certain:,} of the rows a propensity of exactly 0 or 1, which has no "
                 "weight. Set a bound above 0, or use a smoother learner."
             )
-        return learners.learned_propensity(cells, e, bound), cautions
+        return learners.learned_propensity(cells, e, bound), cautions + _miscalibration(e, cells.treated[0])
 
     def outcome(self, learner: Learner, cells: Cells, y: Array) -> tuple[OutcomeFit, list[str]]:
         x = self._columns_for(learner)
-        with _watched("outcome") as cautions:
+        with _watched("outcome", self.covariates) as cautions:
             learner = learners.seeded(learner, stream(self.seed, Purpose.LEARNER, 1))
             arms = _finite(np.array(learners.predict_outcomes(learner, x, cells.treated[0], y, self.folds)))
-        return learners.learned_outcome(cells, *(arms - y.mean())), cautions
+        return learners.learned_outcome(cells, *(arms - y.mean())), cautions + _outcome_cautions(
+            arms, cells.treated[0], y
+        )
 
     def _columns_for(self, learner: Learner) -> Any:
         """The table as it is, for a learner that codes its own columns. Any other gets an array of numbers."""
@@ -116,7 +122,9 @@ class Learning:
         from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
         coders = ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
-        if any(isinstance(part, coders) for part in learner.get_params().values()):
+        parts = learner.get_params()
+        names_columns = any(name.endswith(BY_COLUMN) and is_list_like(parts[name]) for name in parts)
+        if names_columns or any(isinstance(part, coders) for part in parts.values()):
             return self.covariates.reset_index(drop=True)
         return np.column_stack([_as_numbers(column) for _, column in self.covariates.items()])
 
@@ -128,10 +136,35 @@ def _as_numbers(column: pd.Series) -> Array:
         if values.dtype == float:
             return values.to_numpy()
         refuse_many_categories(values)
-        flags = pd.get_dummies(values, dtype=float).to_numpy()
+        flags = np.where(values.isna().to_numpy()[:, None], np.nan, pd.get_dummies(values, dtype=float))
     except (TypeError, ValueError) as error:
         raise InputError(f"Cannot read the column {quote(column.name)}: {error}") from None
     return flags[:, 1:] if flags.shape[1] == 2 else flags
+
+
+def _miscalibration(e: Array, treated: Array) -> list[str]:
+    """A classifier that reweights or resamples its classes does not estimate the chance of treatment."""
+    share, gap = treated.mean(), abs(e.mean() - treated.mean())
+    if gap < max(3 * treated.std() / np.sqrt(len(e)), min(share, 1 - share) / 10):
+        return []
+    return [
+        f"The learner's propensities average {e.mean():.0%}, but {share:.0%} of the rows are treated, so its weights "
+        "and the interval are wrong. Remove any class_weight, or calibrate it."
+    ]
+
+
+def _outcome_cautions(predictions: Array, treated: Array, y: Array) -> list[str]:
+    cautions = [
+        f"The outcome is the same in every {name} row. That is taken as certain, so the interval may be too narrow."
+        for arm, name in ARMS.items()
+        if not np.ptp(y[treated == arm])
+    ]
+    if (wild := (np.abs(predictions - y.mean()) > 2 * np.ptp(y)).any(axis=0)).any():
+        cautions.append(
+            f"The outcome learner predicts far outside the outcome's range in {wild.sum():,} of the rows. "
+            "Scale its covariates, or use another."
+        )
+    return cautions
 
 
 def _finite(predictions: Array) -> Array:
@@ -141,10 +174,11 @@ def _finite(predictions: Array) -> Array:
 
 
 @contextmanager
-def _watched(model: str) -> Iterator[list[str]]:
+def _watched(model: str, covariates: pd.DataFrame) -> Iterator[list[str]]:
     """A learner is the user's own code, so whatever it raises is bad input. Its not converging becomes a caution."""
     from sklearn.exceptions import ConvergenceWarning
 
+    gaps = [column for _, column in covariates.items() if column.hasnans]
     cautions: list[str] = []
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -152,6 +186,13 @@ def _watched(model: str) -> Iterator[list[str]]:
             yield cautions
         except Exception as error:
             cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            if gaps and "NaN" in cause:
+                refuse_gaps(gaps[0])
             raise InputError(f"The {model} learner failed: {cause}") from error
     if any(issubclass(each.category, ConvergenceWarning) for each in caught):
         cautions.append(f"The {model} learner did not converge. Scale its covariates, or allow it more iterations.")
+    if gaps:
+        cautions.append(
+            f"The {model} learner took missing values of {quote(gaps[0].name)} as they are, which need not remove "
+            "its confounding."
+        )

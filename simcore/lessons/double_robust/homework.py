@@ -181,10 +181,7 @@ def _true_terms(process: Patterns, model: str) -> str:
 
 def which_to_report(rng: Generator) -> Question:
     best, in_the_middle = one_of(rng, METHODS), rng.random() < 1 / 3
-    shift, sign = (
-        rng.uniform(-1.5, 3),
-        one_of(rng, (-1, 1)),
-    )  # these hide the lesson's effect, and which way a bias goes
+    shift, sign = rng.uniform(-1.5, 3), one_of(rng, (-1, 1))  # to hide the lesson's effect, and which way a bias goes
     while True:
         process = one_of(rng, [each for each in PROCESSES if not each.confounding])
         analyses = {method: one_of(rng, _choices(process, method, method == best)) for method in METHODS}

@@ -69,8 +69,8 @@ STEPS = (
         {"n": 5000},
         coverage_of("aipw"),
         lambda c: (
-            f"It is {percent(c.coverage['aipw'])}. The intervals shrank, and the bias of {number(c.bias['aipw'], 2)} "
-            "stayed. More rows need a more flexible learner."
+            f"At n = 5,000 it is {percent(c.coverage['aipw'])}. The intervals shrank, but AIPW's bias tends to "
+            f"{number(c.limit_bias['aipw'], 2)}, not 0. More rows need a more flexible learner."
         ),
     ),
 )

@@ -98,7 +98,7 @@ def larger_n(page: Page) -> None:
         measure = MEASURES["coverage"]._replace(title="AIPW's coverage", guide=page.study.level)
         along_slider(page, measure, tuple(map(tabs.size_name, SIZES)), data)
     with numbers:
-        table, sentence = tabs.by_size(page.lesson.cells(cells, page.position), page.study.level)
+        table, sentence = tabs.by_size(page.lesson.cells(cells, page.position))
         page.html(table)
         page.prose(sentence)
         page.download("Download for every bandwidth", "learned-sizes", cells, slow=False)

@@ -54,7 +54,8 @@ class Canvas:
     """The rows of one dataset, ready for any fit to be drawn over them."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        self.rows, self.some = rows[:MOST_DOTS], f" ({MOST_DOTS} rows drawn)" if len(rows) > MOST_DOTS else ""
+        self.rows = rows[:MOST_DOTS]
+        self.some = f" Dots: {MOST_DOTS} of {len(rows):,} rows." if len(rows) > MOST_DOTS else ""
         self._dots: dict[int, list[tuple[str, float, str]]] = {}
 
     def dots(self, part: int) -> list[tuple[str, float, str]]:
@@ -73,7 +74,7 @@ class Canvas:
         lines = map(_line, (*_outcome(outcome.T), _propensity(propensity)))
         curves = zip((*ARMS, "currentColor"), lines, TRUE_CURVES, strict=True)
         title = "One dataset's fitted curves" if part == WHOLE else f"Fitted without fold {part + 1}, the strong dots"
-        return TEMPLATE.fits(title + self.some, self.dots(part), curves, ARMS)
+        return TEMPLATE.fits(title, self.some, self.dots(part), curves, ARMS)
 
 
 def fitted_curves(study: Learned, cells: list[Cell]) -> LiveHtml:

@@ -32,7 +32,11 @@ def reach(table: pd.DataFrame, factor: str) -> tuple[float, float]:
 def factor_spec(factor: str, domain: tuple[float, float]) -> Spec:
     """Data `errors`. The scale is the same at every bandwidth, so that the errors are seen to shrink."""
     colour = SERIES[1 if factor == "product" else -1]
-    area = named("errors").transform_filter(at_live("bandwidth")).mark_area(color=colour, opacity=0.8)
+    area = (
+        named("errors")
+        .transform_filter(at_live("bandwidth"))
+        .mark_area(color=colour, opacity=0.8, line={"color": colour})
+    )
     chart = area.encode(
         alt.X("X:Q", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(values=[0, 0.5, 1], format="~g")),
         alt.Y(f"{factor}:Q", title=None, stack=None, scale=alt.Scale(domain=domain), axis=alt.Axis(tickCount=4)),

@@ -58,6 +58,8 @@ def conclude(cells: list[Cell], study: Learned) -> Conclusion:
             return Conclusion("The learner has seen the rows that judge it.", f"{spread} {covers}", footnote)
         return Conclusion(f"AIPW falls short of {level}.", f"{covers} {biases} {spread if narrow else ''}", footnote)
 
+    if coverage.falls_short(aipw, study.level):
+        return Conclusion(f"AIPW may be a little short of {level}.", f"{covers} {biases}", footnote)
     other = in_sample(aipw)
     if other and aipw.rmse > COSTLY * other.rmse and aipw.mean_half_width > COSTLY * other.mean_half_width:
         price = (

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from simcore.lessons.learned.tuning import TARGETS, Tuning
 from simcore.studies.performance import Cell
 from simcore.teaching import coverage, markup
-from simcore.teaching.wording import FEW, level_percent, listed, number, percent
+from simcore.teaching.wording import FEW, listed, number, percent
 
 MEASURES = ("coverage", "bias", "mean_half_width", "rmse")
 
@@ -22,14 +22,14 @@ def about_product(summary: pd.DataFrame, bandwidth: float) -> str:
     text += f"The plug-in has no second error to multiply by, and its bias is **{number(here.regression)}**."
     if bandwidth == (stiffest := summary.bandwidth.max()):
         return text
-    fall = limits[stiffest] / here
+    fall = (limits[stiffest] / here).map(lambda ratio: f"{ratio:.1f}" if ratio < 1000 else "over 1,000")
     return (
-        f"{text} From bandwidth {stiffest:g} to here, the plug-in's is divided by {fall.regression:,.1f}, and AIPW's "
-        f"by {fall.aipw:,.1f}."
+        f"{text} From bandwidth {stiffest:g} to here, the plug-in's is divided by {fall.regression}, and AIPW's "
+        f"by {fall.aipw}."
     )
 
 
-def by_size(cells: pd.DataFrame, level: float) -> tuple[Markup, str]:
+def by_size(cells: pd.DataFrame) -> tuple[Markup, str]:
     """For AIPW's cells at one position of the live controls, from the smallest n to the largest."""
     columns = {"n": [f"{n:,}" for n in cells.n]} | markup.measures(cells, MEASURES[:-1])
     first, *_, last = each = Cell.all_of(cells)
@@ -37,10 +37,10 @@ def by_size(cells: pd.DataFrame, level: float) -> tuple[Markup, str]:
     if any(map(coverage.too_few, each)):
         return table, "There are too few datasets to judge the coverage."
     text = f"As n grows, AIPW covers {listed([percent(cell.coverage) for cell in each], 'and then')}. "
-    text += f"Its bias tends to {number(last.limit_bias)}, which no n removes at this bandwidth"
-    if not coverage.fails(last, level):
-        return table, f"{text}. At {size_name(last.n)} it is not clearly short of {level_percent(level)}."
-    return table, f"{text}, while the intervals shrink to ± {number(last.mean_half_width)}."
+    return table, (
+        f"{text}Its bias tends to {number(last.limit_bias)}, which no n removes at this bandwidth, while the intervals "
+        f"shrink to ± {number(last.mean_half_width)}."
+    )
 
 
 def about_tuning(tuning: Tuning, cross_fit: bool) -> tuple[Markup, str]:
