@@ -200,6 +200,7 @@ def test_the_three_intervals_are_described_as_they_are(study):
     ("scenario", "world", "said"),
     [
         (("right", "right"), {}, "needs no repair"),
+        (("wrong", "right"), {}, "too small to see"),
         (("wrong", "right"), {"propensity_interaction": -2}, "repairs the width.*22% too narrow"),
         (("wrong", "wrong"), {}, "repairs a bias.*right width around the wrong value.*−0.139"),
         (("right", "wrong"), {"bound": 0.3}, "repairs a bias.*The bound clips"),

@@ -80,7 +80,8 @@ def test_the_sentence_chart_and_tables_agree_with_the_fits_under_any_settings():
         covered = cells.hit.sum() if few else cells.hit.mean()
         for crossed in cross_fit:
             low, high = re.search(
-                rf"(?:in|and) (\S+)(?: to (\S+))? of [^,]*? {'with' if crossed else 'without'} cross", report.detail
+                rf"(?:in|and) ([^ –]+)(?:(?: to |–)(\S+))? of [^,]*? {'with' if crossed else 'without'} cross",
+                report.detail,
             ).groups()
             assert_reads_as(low, covered[:, crossed].min())
             assert_reads_as(high or low, covered[:, crossed].max())

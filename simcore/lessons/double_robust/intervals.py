@@ -1,5 +1,6 @@
 """The tab that sets the three intervals side by side, on the same datasets."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -108,7 +109,11 @@ def conclude(study: DoubleRobust, cells: list[Cell]) -> tuple[str, str]:
         headline = "Here the influence function needs no repair."
         parts.append(f"In large samples, intervals from {listed(SHORT[x.interval] for x in aipw)} are the right width.")
     else:
-        headline = "Allowing for the fitted models repairs the width."
+        chance = 2 * math.sqrt(study.level * (1 - study.level) / usual.replicates)
+        shows = abs(usual.expected_coverage - study.level) > chance
+        headline = (
+            "Allowing for the fitted models repairs the width." if shows else "Here the repair is too small to see."
+        )
         parts.append(
             f"In large samples the influence function's intervals are {width_verdict(usual.limit_se_ratio)}, and those "
             f"from {honest} are the right width."

@@ -87,9 +87,12 @@ def _biased(cells: list[Cell], study: DoubleRobust) -> tuple[str, str]:
 
 def _unbiased(cells: list[Cell], study: DoubleRobust) -> tuple[str, str]:
     right = len(scenario(study, cells[0].propensity, cells[0].outcome).right)
-    starved = coverage.many_failed(cells[0]) or any(coverage.short_of_theory(cell, study.level) for cell in cells)
+    short = any(coverage.short_of_theory(cell, study.level) for cell in cells)
+    starved = short or coverage.many_failed(cells[0])
     if not right:
         headline = "Both models are wrong, but here their errors cancel."
+    elif starved and not short:
+        headline = "At this n, many datasets cannot be fitted."
     elif starved:
         headline = f"{'One right model is' if right == 1 else 'Two right models are'} not enough at this n."
     elif any(coverage.fails(cell, study.level) for cell in cells):

@@ -44,7 +44,8 @@ def _named(cells: Iterable[Cell]) -> str:
 
 def _covered(cells: list[Cell]) -> str:
     if coverage.too_few(cells[0]):
-        return f"{_span((cell.hits for cell in cells), str)} of {counted(cells[0].replicates, 'dataset')}"
+        hits = _span((cell.hits for cell in cells), str).replace(" to ", "–")
+        return f"{hits} of {counted(cells[0].replicates, 'dataset')}"
     return f"{_span((cell.coverage for cell in cells), percent)} of datasets"
 
 
