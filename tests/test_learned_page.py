@@ -110,7 +110,7 @@ def test_a_round_leaves_out_the_plug_in_and_gives_each_seat_its_replicate():
     (draw,) = Room().draws(1)
     _, aipw, tmle = slow_estimates(*columns(plan.study.dataset(300, 1)), 0.005, True)
     np.testing.assert_allclose([draw.result["aipw"][:2], draw.result["tmle"][:2]], [aipw, tmle])
-    assert room_words.describe(plan) == "Learned models, bandwidth = 0.005, cross-fitted, n 300"
+    assert room_words.describe(plan) == "Learned models, bandwidth = 0.005, cross-fitted, n = 300"
 
 
 @pytest.mark.parametrize("values", [{"bandwidth": 0.005, "cross_fit": False}, {"bandwidth": 0.1, "cross_fit": True}])

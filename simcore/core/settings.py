@@ -33,7 +33,9 @@ class Setting:
         return self.default if self.opening is None else self.opening
 
     def words(self, name: str, value: object) -> str:
-        return self.phrase(value) if self.phrase else f"{name.replace('_', ' ')} {as_typed(value).removesuffix('.0')}"
+        if self.phrase:
+            return self.phrase(value)
+        return f"{'n =' if name == 'n' else name.replace('_', ' ')} {as_typed(value).removesuffix('.0')}"
 
 
 def in_words(settings: Mapping[str, Setting], values: Mapping[str, Any], names: Iterable[str]) -> str:

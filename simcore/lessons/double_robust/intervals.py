@@ -118,6 +118,8 @@ def conclude(study: DoubleRobust, cells: list[Cell]) -> tuple[str, str]:
             f"In large samples the influence function's intervals are {width_verdict(usual.limit_se_ratio)}, and those "
             f"from {honest} are the right width."
         )
+        if not shows:
+            parts.append("Showing it takes a stronger interaction, or more datasets.")
     if starved:
         headline = headline if usual.limit_bias else "A better standard error is not enough at this n."
         short = {SHORT[cell.interval]: [x for x in starved if x.interval == cell.interval] for cell in starved}

@@ -85,9 +85,10 @@ def about_intervals(cells: dict[str, Cell], study: Table2Weighting) -> str:
         parts.append("That is cautious, not more correct: estimating the weights in fact lowers the variance.")
     short = [cell for cell in cells.values() if cell is not ordinary and coverage.fails(cell, study.level)]
     if short and not path:
-        worst = percent(min(cell.coverage for cell in short))
+        worst = min(short, key=lambda cell: cell.coverage)
         parts.append(
-            f"Weighting covers as little as {worst} here: its [[sandwich]] needs more rows in the smaller arm."
+            f"“{NAMES[worst.estimator]}” covers as little as {percent(worst.coverage)}: its [[sandwich]] needs more "
+            "rows in the smaller arm."
         )
     return " ".join(parts)
 
