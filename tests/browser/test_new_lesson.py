@@ -10,6 +10,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from simcore.teaching import catalogue
 from simcore.teaching.wording import percent
 from tests import harness
 from tests.browser.actions import downloaded, first_screen_bottom, hold_slider_at, pictures, score, scrolls_sideways
@@ -35,7 +36,7 @@ LESSON = Lesson(
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    others = {f"extra{i}": BARE.replace("NAME", f"extra{i}") for i in range(8)}
+    others = {f"extra{i}": BARE.replace("NAME", f"extra{i}") for i in range(11 - len(catalogue.built_in()))}
     return project_with(
         tmp_path_factory.mktemp("project"), clusters=SOURCE, draft=BARE.replace('"shift")', '"shfit")'), **others
     )
@@ -126,7 +127,7 @@ def test_with_a_dozen_lessons_the_bar_holds_a_menu_and_home_a_card_for_each(serv
     page = visit(server.url, 1024, 768)
     expect(page.locator(".st-key-nl-cards :is(svg, table)")).to_have_count(12)
     bar = page.get_by_test_id("stHeader")
-    expect(bar.get_by_role("link")).to_have_text(["Home", "Exact study", "Room", "Glossary"])
+    expect(bar.get_by_role("link")).to_have_text(["Home", "Exact study", "Real learners", "Room", "Glossary"])
     assert not scrolls_sideways(page)
     bar.get_by_test_id("stTopNavSection").last.click()
     page.get_by_test_id("stTopNavDropdownLink").filter(has_text="Clusters").click()

@@ -102,7 +102,7 @@ def test_home_leads_with_a_live_demonstration_and_a_card_opens_its_lesson(server
     page.get_by_role("checkbox", name="U → Z").check()
     expect(score(page, "Z")).not_to_have_text(before)
     thumbnails = page.locator(".st-key-nl-cards :is(svg, table)")
-    expect(thumbnails).to_have_count(3)
+    expect(thumbnails).to_have_count(4)
     haste.tap(thumbnails.nth(1))
     expect(page.get_by_role("heading", name="Two models")).to_be_visible()
 
