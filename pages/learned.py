@@ -10,5 +10,6 @@ from simcore.ui.lesson_page import LessonPage
 page = LessonPage(LESSON)
 page.top(lambda: first_screen.draw(page))
 introduction(page)
-st.page_link("pages/real_learners.py", label="**Real learners:** try a random forest, boosting and a stack →")
+if st.button("Try real learners: a random forest, boosting and a stack →"):
+    st.switch_page("pages/real_learners.py")
 page.bottom()

@@ -14,6 +14,9 @@ from simcore.teaching import catalogue
 from simcore.teaching.screen import first_screen
 from tests.support import open_page, plain, run_command
 
+# A tab that holds one study in a published file, and says which.
+STATED = {"interval": {"n": 500, "propensity_interaction": -2, "replicates": 500}}
+
 
 def test_a_part_is_recorded_once_for_each_combination_of_what_it_reads():
     def draw(page):
@@ -35,6 +38,7 @@ def test_a_part_is_recorded_once_for_each_combination_of_what_it_reads():
             [{"n": 50}, {"n": 250, "confounded": True, "reveal": True, "term": "J"}],
         ),
         ("double-robust", {"bound": 0.1}, [{"n": 20}, {"n": 5000, "outcome_wrong": True, "all_methods": True}]),
+        ("learned", {"n": 200, "replicates": 60}, [{"bandwidth": 0.01, "cross_fit": True}]),
         ("your-graph", {"example": "m-bias"}, [{"n": 100}]),
     ],
 )
@@ -46,7 +50,9 @@ def test_a_published_tab_has_the_dashboards_tables_and_its_chart_the_screens_dat
         view = {f"tab_{name}": value for name, value in values.items()} | values | index["start"] | position
         for tab in (tab for tab in index["tabs"] if tab["name"] not in ("exercises", "take")):
             (number,) = (number for read, number in tab["variants"] if read.items() <= view.items())
-            page = open_page(name.replace("-", "_"), **settings, **position, tab=tab["name"])
+            page = open_page(
+                name.replace("-", "_"), **settings | position | STATED.get(tab["name"], {}), tab=tab["name"]
+            )
             theirs = "".join(element.proto.body for element in page.get("html"))
             assert re.findall("<table>.*?</table>", things[number]) == re.findall("<table>.*?</table>", theirs)
             assert "<button" not in things[number]

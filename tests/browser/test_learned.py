@@ -35,3 +35,5 @@ def test_each_tab_opens_on_a_phone(server, visit):
         expect(page.get_by_text(words)).to_be_visible(timeout=60_000)
         harness.settle(page)
         assert not scrolls_sideways(page)
+    page.get_by_role("button", name="Try real learners").click()
+    expect(page.get_by_role("heading", name="rescue real learners")).to_be_visible(timeout=60_000)
